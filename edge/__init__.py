@@ -1,0 +1,1 @@
+"""The runtime. Data flows one way: capture, vision, actions, events, outputs."""

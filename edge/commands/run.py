@@ -1,0 +1,95 @@
+"""`actionedge run`: frames in, reports out, until the file ends or a signal says stop."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Event
+
+from edge.budget import Budget
+from edge.capture.condition import Condition
+from edge.capture.frame import Frame, Source
+from edge.capture.sources import open_source
+from edge.errors import BadInput
+from edge.events.reporter import Report, Reporter
+from edge.outputs.console import Console, Progress
+from edge.outputs.frames import FramesFile
+from edge.outputs.output import Output
+from edge.outputs.video import AnnotatedVideo
+from edge.person import Person
+from edge.pipeline import Pipeline
+from edge.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    settings: Settings, stop: Event, frames: Path | None = None, video_out: Path | None = None
+) -> None:
+    _refuse_to_overwrite(settings.source, frames, video_out)
+    with ExitStack() as stack:
+        source = stack.enter_context(closing(open_source(settings)))
+        pipeline = make_pipeline(settings, source)
+        reporter = Reporter(settings, pipeline.levels)
+        outputs: list[Output] = []
+
+        def add(output: Output) -> None:
+            outputs.append(stack.enter_context(closing(output)))
+
+        def publish(report: Report) -> None:
+            for output in outputs:
+                output.write(report)
+
+        if not source.live and sys.stderr.isatty():
+            add(Progress(source.length))
+        add(Console())
+        try:
+            if video_out:
+                add(AnnotatedVideo(video_out, min(source.fps, settings.capture.max_fps or 60)))
+            if frames:
+                add(FramesFile(frames))
+        except OSError as error:
+            raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
+
+        frame = Frame(0, time.time())
+        try:
+            for report in _reports(settings, source, pipeline, reporter):
+                frame = report.frame
+                publish(report)
+                if stop.is_set():
+                    log.info("stopped by a signal after %.1f s of video", frame.t)
+                    break
+        finally:
+            publish(reporter.finish(frame))
+
+
+def make_pipeline(settings: Settings, source: Source) -> Pipeline:
+    """Only a live source has a deadline, so that a file gives the same result on any machine."""
+    clock = time.perf_counter
+    return Pipeline(settings, Budget(clock, settings.budget) if source.live else Budget(clock))
+
+
+def _reports(
+    settings: Settings, source: Source, pipeline: Pipeline, reporter: Reporter
+) -> Iterator[Report]:
+    capture = settings.capture
+    condition = Condition(capture.frozen_after if source.live else 0, capture.blind_after)
+    people: list[Person] = []
+    tracking = False
+    for frame in source:
+        state = condition.update(frame, occupied=bool(people))
+        if state in ("down", "frozen"):
+            if tracking:
+                pipeline.reset()
+            people, tracking = [], False
+        elif frame.image is not None:  # also when blind, in case someone can be made out
+            people, tracking = pipeline.step(frame.image, frame.t), True
+        yield reporter.report(frame, people, "ok" if people else state)
+
+
+def _refuse_to_overwrite(*files: str | Path | None) -> None:
+    paths = [Path(file).resolve() for file in files if file]
+    if len(set(paths)) < len(paths):
+        raise BadInput("the source, --frames and --video-out must be different files")

@@ -1,0 +1,1 @@
+"""What changed from one frame to the next, as messages."""

@@ -1,0 +1,1 @@
+"""Delivery to a broker that may be down at any time."""

@@ -1,6 +1,7 @@
 """Network addresses as users type them, with the password kept apart."""
 
 import re
+import socket
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
@@ -53,3 +54,14 @@ class Address:
 def hide_logins(text: str) -> str:
     """For text that may quote whatever was typed."""
     return _ANY_LOGIN.sub("***@", text)
+
+
+def explain_socket_error(error: BaseException | None) -> str:
+    match error:
+        case socket.gaierror():
+            return "its host name is unknown: check the spelling and the DNS"
+        case ConnectionRefusedError():
+            return "it refused the connection: check the port, and that it is running"
+        case TimeoutError():
+            return "it does not answer: check the address, the cable and any firewall"
+    return f"it cannot be reached: {getattr(error, 'strerror', None) or error}"

@@ -1,13 +1,16 @@
 """The command line. Imports are late, so that each command loads only what it needs."""
 
 import argparse
+import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import NoReturn
 
+from edge.address import hide_logins
 from edge.errors import BadInput, Failure
 from edge.logs import log_to_stderr, one_line
 
@@ -54,7 +57,26 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "publish the events of a video or a camera", source, broker, pipeline)
     run.add_argument("--frames", type=Path, metavar="FILE", help="write each frame's people")
     run.add_argument("--video-out", type=Path, metavar="FILE", help="write an annotated video")
+
+    selftest = command("selftest", "time the pipeline on this box", pipeline)
+    video = selftest.add_mutually_exclusive_group()
+    video.add_argument("--video", dest="source", metavar="SOURCE", help="in place of the demo clip")
+    video.add_argument("--site", action="store_true", help="use the source in the settings")
+    selftest.add_argument("--seconds", type=_seconds, help="keep on this long, to warm the box up")
+
+    command("check", "try the settings, models, camera and broker", source, broker, pipeline)
+
+    watch = command("watch", "show every box on a broker, and their events", broker)
+    for reporting in (selftest, watch):
+        reporting.add_argument("--json", action="store_true", help="print JSON")
     return parser
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) <= 3600:
+            return float(text)
+    raise argparse.ArgumentTypeError("expected a number above 0 and up to 3600")
 
 
 def _dispatch(arguments: argparse.Namespace, stop: Event) -> None:
@@ -63,11 +85,29 @@ def _dispatch(arguments: argparse.Namespace, stop: Event) -> None:
     given = vars(arguments)
     flags = {key: given.get(key) for key in ("source", "camera", "levels", "models")}
     settings = load_settings(arguments.config, flags | {"mqtt": {"url": given.get("broker")}})
+    typed = given.get("source") or "", given.get("broker") or ""
+    if any(hide_logins(url) != url for url in typed if not url.startswith("gst:")):
+        logging.warning("a login on the command line shows in the process list: use the settings")
     match arguments.command:
         case "run":
             from edge.commands.run import run
 
             run(settings, stop, arguments.frames, arguments.video_out)
+        case "selftest":
+            from edge.capture.sources import DEMO_CLIP
+            from edge.commands.selftest import selftest
+
+            if not (arguments.source or arguments.site):
+                settings.source = str(DEMO_CLIP)
+            selftest(settings, stop, arguments.seconds, arguments.json)
+        case "check":
+            from edge.commands.check import check
+
+            check(settings, stop)
+        case "watch":
+            from edge.commands.watch import watch
+
+            watch(settings, stop, arguments.json)
 
 
 def execute(argv: list[str], stop: Event | None = None) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 ROOT_TOPIC = "actionedge"
+NAME_PATTERN = "[A-Za-z0-9_-]{1,24}"
 SCHEMA_FOLDER = Path(__file__).with_name("schemas")
 
 CameraState = Literal["ok", "down", "frozen", "blind"]
@@ -19,16 +20,20 @@ Box = Annotated[
 ]
 
 
+def topic_of(camera: str, kind: str) -> str:
+    return f"{ROOT_TOPIC}/{camera}/{kind}"
+
+
 def timestamp(epoch_seconds: float) -> str:
     moment = datetime.fromtimestamp(round(epoch_seconds, 3), timezone.utc)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
     v: Literal[1] = Field(description="The version of this format.")
-    camera: str = Field(pattern=r"^[A-Za-z0-9_-]{1,24}$")
+    camera: str = Field(pattern=f"^{NAME_PATTERN}$")
     boot: str = Field(pattern=r"^[0-9a-f]{8}$", description="Names one run of the process.")
     ts: str = Field(json_schema_extra={"format": "date-time"}, description="UTC, by the box.")
 

@@ -11,13 +11,14 @@ from pydantic import AfterValidator, Field, SecretStr, field_validator, model_va
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from edge.address import Address
+from edge.messages import NAME_PATTERN
 from edge.options import Options, PipelineOptions
 
 ENV_PREFIX = "ACTIONEDGE_"
 
 
 def _fit_for_topics(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,24}", name):
+    if not re.fullmatch(NAME_PATTERN, name):
         raise ValueError(f"{name!r} is not 1 to 24 of A-Z, a-z, 0-9, _ and -")
     return name
 

@@ -45,7 +45,7 @@ class Condition:
         elif frame.image is not None:
             if self._state == "down":
                 self._changed = self._saw_detail = frame.t
-            if self._state != "ok" or frame.t - self._looked >= _LOOK_EVERY:
+            if self._state == "down" or frame.t - self._looked >= _LOOK_EVERY:
                 self._state = self._look(frame.image, frame.t, occupied)
         return self._state
 

@@ -23,6 +23,8 @@ class Frame:
     image: np.ndarray | None = None
     """Upright BGR. None when there is no frame, or the rate cap passes over it."""
     down: bool = False
+    problem: str = ""
+    """Why the last connection to the camera failed, until a new one gives a picture."""
 
 
 class Source(Protocol):

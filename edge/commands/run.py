@@ -14,7 +14,7 @@ from edge.capture.frame import Frame, Source
 from edge.capture.sources import open_source
 from edge.errors import BadInput
 from edge.events.reporter import Report, Reporter
-from edge.outputs.console import Console, Progress
+from edge.outputs.console import CameraLog, Console, Progress
 from edge.outputs.frames import FramesFile
 from edge.outputs.output import Output
 from edge.outputs.video import AnnotatedVideo
@@ -42,9 +42,9 @@ def run(
             for output in outputs:
                 output.write(report)
 
+        add(CameraLog(source.live))
         if not source.live and sys.stderr.isatty():
             add(Progress(source.length))
-        add(Console())
         try:
             if video_out:
                 add(AnnotatedVideo(video_out, min(source.fps, settings.capture.max_fps or 60)))
@@ -52,6 +52,13 @@ def run(
                 add(FramesFile(frames))
         except OSError as error:
             raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
+        if settings.mqtt.url:
+            from edge.events.health import HealthMeter
+            from edge.outputs.mqtt.output import MqttOutput
+
+            add(MqttOutput(settings, reporter, HealthMeter(source, pipeline.budget), stop))
+        else:
+            add(Console())
 
         frame = Frame(0, time.time())
         try:
@@ -79,14 +86,16 @@ def _reports(
     people: list[Person] = []
     tracking = False
     for frame in source:
-        state = condition.update(frame, occupied=bool(people))
+        state, latency = condition.update(frame, occupied=bool(people)), None
         if state in ("down", "frozen"):
             if tracking:
                 pipeline.reset()
             people, tracking = [], False
         elif frame.image is not None:  # also when blind, in case someone can be made out
+            start = time.perf_counter()
             people, tracking = pipeline.step(frame.image, frame.t), True
-        yield reporter.report(frame, people, "ok" if people else state)
+            latency = time.perf_counter() - start
+        yield reporter.report(frame, people, "ok" if people else state, latency)
 
 
 def _refuse_to_overwrite(*files: str | Path | None) -> None:

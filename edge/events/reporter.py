@@ -26,6 +26,8 @@ class Report:
     events: list[Event]
     state: State
     """The same object as in the last report, unless something in it changed."""
+    latency: float | None
+    """Seconds that the pipeline took, if it saw this frame."""
 
 
 class Reporter:
@@ -38,7 +40,13 @@ class Reporter:
         self._people: list[Person] = []
         self._state: State | None = None
 
-    def report(self, frame: Frame, people: list[Person], camera_state: CameraState) -> Report:
+    def report(
+        self,
+        frame: Frame,
+        people: list[Person],
+        camera_state: CameraState,
+        latency: float | None = None,
+    ) -> Report:
         events = [
             Event(**self.heading(frame), seq=next(self._seq), type=kind, **describe(person))
             for kind, person in changes(self._people, people)
@@ -46,7 +54,7 @@ class Reporter:
         self._people = people
         if not self._state or events or camera_state != self._state.camera_state:
             self._state = self._count(frame, camera_state)
-        return Report(frame, people, events, self._state)
+        return Report(frame, people, events, self._state, latency)
 
     def finish(self, last: Frame) -> Report:
         """Ends whatever is still open."""

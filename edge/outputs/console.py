@@ -1,14 +1,35 @@
-"""Events as JSON Lines on standard output, and a progress bar on standard error."""
+"""Events as JSON Lines on standard output, and a log and a progress bar on standard error."""
 
+import logging
 import sys
 
 from edge.events.reporter import Report
+
+log = logging.getLogger(__name__)
 
 
 class Console:
     def write(self, report: Report) -> None:
         for event in report.events:
             print(event.to_json(), flush=True)
+
+    def close(self) -> None:
+        pass
+
+
+class CameraLog:
+    """Logs changes only: a camera may be down for weeks."""
+
+    def __init__(self, live: bool) -> None:
+        self._state, self._problem = "down" if live else "ok", ""
+
+    def write(self, report: Report) -> None:
+        state, problem = report.state.camera_state, report.frame.problem
+        if problem not in ("", self._problem):
+            log.warning("camera %s", problem)
+        if state != self._state:
+            log.info("the camera is %s", state)
+        self._state, self._problem = state, problem
 
     def close(self) -> None:
         pass

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+FAULTS ?= 200
+BIN := .venv/bin
+
+.PHONY: demo test lint soak train convert evaluate bench
+.SECONDARY:
+
+demo: .venv/has-runtime
+	@mkdir -p out
+	$(BIN)/actionedge run edge/demo.mp4 --camera demo --video-out out/demo.webm
+	@echo "The annotated video is out/demo.webm"
+
+test: .venv/has-test .venv/has-train
+	$(BIN)/pytest
+
+lint: .venv/has-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+soak: .venv/has-test
+	$(BIN)/python -m tests.soak $(FAULTS) $(SEED)
+
+train: .venv/has-train
+	$(BIN)/python -m convert train --data $(DATA) $(MODELS)
+
+convert: .venv/has-train
+	$(BIN)/python -m convert export
+
+evaluate: .venv/has-train
+	$(BIN)/python -m convert evaluate --data $(DATA)
+
+bench: .venv/has-runtime
+	$(BIN)/python -m bench.speed
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-runtime: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+# One for each extra in pyproject.toml.
+.venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""Real servers on loopback, and a scene whose truth is known."""

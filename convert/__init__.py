@@ -1,0 +1,1 @@
+"""The toolchain: renders training data, trains the models and quantises them."""

@@ -1,0 +1,1 @@
+"""Labelled stills, from renderings, photos and real clips."""

@@ -1,0 +1,141 @@
+"""Stills from photos of real people. A photo has no past, so one is made up for it."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from convert.data.still import Still, Subject, watch
+from edge.vision.box import Box
+
+GESTURES = {
+    "phoning": "phoning",
+    "texting": "texting",
+    "smoking": "smoking",
+    "other": "nothing|others",
+}
+TRAINABLE = ("Stanford", "Smoker")
+"""The other gesture photos are stock previews, fit for measuring only."""
+
+
+@dataclass
+class ScenePhoto:
+    grey: np.ndarray
+    people: list[Box]
+    silhouettes: list[np.ndarray]
+    things: list[np.ndarray]
+    """Outlines, in pixels."""
+
+
+def read_grey(files: zipfile.ZipFile, name: str) -> np.ndarray:
+    return np.asarray(cv2.imdecode(np.frombuffer(files.read(name), np.uint8), cv2.IMREAD_GRAYSCALE))
+
+
+def read_scenes(material: Path) -> Iterator[ScenePhoto]:
+    with zipfile.ZipFile(material / "scenes.zip") as files:
+        names = set(files.namelist())
+
+        def rows(name: str) -> list[list[str]]:
+            lines = files.read(name).decode().splitlines() if name in names else []
+            return [line.split() for line in lines]
+
+        for name in sorted(name for name in names if name.endswith(".jpg")):
+            photo, stem = ScenePhoto(read_grey(files, name), [], [], []), Path(name).stem
+            size = photo.grey.shape[::-1]
+            for kind, *box in rows(f"labels/{stem}.txt"):
+                if kind == "0":
+                    photo.people.append(Box(*(np.array(box, float) * (size * 2)).tolist()))
+            for kind, *points in rows(f"polygons/{stem}.txt"):
+                outline = (np.array(points, float).reshape(-1, 2) * size).astype(np.int32)
+                # Outlines count their classes from 1, and boxes from 0.
+                (photo.silhouettes if kind == "1" else photo.things).append(outline)
+            yield photo
+
+
+def animated(
+    grey: np.ndarray, mask: np.ndarray, size: float, rng: np.random.Generator
+) -> np.ndarray:
+    """The planes of a photo in which the masked part has moved, or only stirred."""
+    soft = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8)
+
+    def blurred(image: np.ndarray) -> np.ndarray:
+        return cv2.blur(image, (int(size * 0.6) + 1, int(size * 0.15) + 1))
+
+    behind = blurred(grey * (1 - soft)) / (blurred(1 - soft) + 1e-3)
+    empty = grey + (behind - grey) * soft
+    arrived = rng.random() < 0.55
+    step = rng.normal(0, (0.08, 0.015) if arrived and rng.random() < 0.7 else 0.003, 2) * size
+
+    def moved(steps: float) -> np.ndarray:
+        shift = np.column_stack([np.eye(2), step * steps])
+        picture, alpha = (
+            cv2.warpAffine(plane, shift, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+            for plane in (grey, soft)
+        )
+        return (
+            flawed(picture * alpha + (empty if arrived else grey) * (1 - alpha))
+            if steps
+            else flawed(grey)
+        )
+
+    def flawed(image: np.ndarray) -> np.ndarray:
+        grain = rng.standard_normal(grey.shape, np.float32) * 1.2
+        return (image + grain).clip(0, 255).astype(np.uint8)
+
+    background = flawed(empty) if arrived else moved(rng.uniform(0, 6))
+    scene = watch(background, map(moved, (4, 3, 2, 1, 0)), np.arange(5) * 0.125)
+    return cv2.merge(scene.planes)
+
+
+def _figure_mask(shape: tuple[int, ...], box: Box) -> np.ndarray:
+    mask = np.zeros(shape, np.uint8)
+    for rise, width, height in ((0.41, 0.4, 0.19), (0.13, 1, 0.5), (-0.22, 0.8, 0.58)):
+        centre = box.x, box.y - rise * box.height
+        cv2.ellipse(mask, (centre, (width * box.width, height * box.height), 0), (1,), -1)
+    return mask
+
+
+def pedestrians(material: Path, rng: np.random.Generator) -> Iterator[Still]:
+    """Upright people, and crops without one that get the same made-up past."""
+    with zipfile.ZipFile(material / "people.zip") as files:
+        for name in sorted(name for name in files.namelist() if name.endswith(".jpg")):
+            grey, person = read_grey(files, name), name.startswith("person/")
+            box = Box(grey.shape[1] / 2, len(grey) / 2, 33, 96)
+            subjects = [Subject(box, {"posture": "standing"})] if person else []
+            for _ in range(3 if person else 1):
+                planes = animated(grey, _figure_mask(grey.shape, box), box.size, rng)
+                yield Still(planes, subjects, complete=not person)
+
+
+def snapshots(material: Path, rng: np.random.Generator) -> Iterator[Still]:
+    """Everyday scenes, with and without people."""
+    for photo in read_scenes(material):
+        people = photo.people
+        subjects = [Subject(box, clear=box.height > max(40, 1.15 * box.width)) for box in people]
+        mask = np.zeros_like(photo.grey)
+        for outline in photo.silhouettes + photo.things[::2]:
+            cv2.fillPoly(mask, [outline], (1,))
+        size = max((box.size for box in people), default=120)
+        for _ in range(3):
+            yield Still(animated(photo.grey, mask, size, rng), subjects, complete=len(people) < 6)
+
+
+def gesture_photos(
+    material: Path, rng: np.random.Generator, part: str = "train"
+) -> Iterator[Still]:
+    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo."""
+    with zipfile.ZipFile(material / "gestures.zip") as files:
+        for row in csv.DictReader(io.TextIOWrapper(files.open("index.csv"))):
+            allowed = part != "train" or row["source"].startswith(TRAINABLE)
+            if allowed and row["file"].startswith(part) and row["label"] in GESTURES:
+                grey = read_grey(files, row["file"])
+                rows, columns = grey.shape
+                height = max(rows, min(2.1 * columns, 1.6 * rows))
+                box = Box(columns / 2, height / 2, min(columns, height), height)
+                planes = animated(grey, _figure_mask(grey.shape, box), box.size, rng)
+                yield Still(planes, [Subject(box, {"gesture": GESTURES[row["label"]]})], False)

@@ -1,0 +1,1 @@
+"""Synthetic footage: motion capture on dressed figures, filmed by a flawed camera."""

@@ -1,0 +1,89 @@
+"""A dressed figure that does something, with the labels that say what."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from convert.render import props
+from convert.render.figures import load_bodies
+from convert.render.gestures import ACTS, perform
+from convert.render.mesh import Mesh
+from convert.render.motion import MotionLibrary
+from convert.render.skeleton import HIPS, turn
+
+WAYS = {
+    "walk": ("standing", "walking"),
+    "run": ("standing", "running"),
+    "stand": ("standing", "stationary"),
+    "busy": ("standing", "stationary"),
+    "sit": ("sitting", "stationary"),
+    "ride": ("sitting", "bicycling"),
+    "lie": ("", "stationary"),
+}
+
+
+@dataclass
+class Actor:
+    mesh: Mesh
+    outfit: np.ndarray
+    transforms: np.ndarray
+    """Moments by joints by 3 by 4: from the T pose to the world."""
+    labels: dict[str, str]
+    furniture: Mesh | None = None
+    """Stays when the actor is away, and is no part of their box."""
+
+    def place(self, x: float, z: float, heading: float, scale: float = 1.0) -> None:
+        """Move them so that they are at (x, z) at time 0, turned by so many degrees."""
+        self.transforms = turn(1, heading) * scale @ self.transforms
+        self.transforms[..., 3] += (x, 0, z)
+
+
+class Cast:
+    def __init__(self, material: Path, held_out: bool = False) -> None:
+        self.bodies = load_bodies(material / "figures.zip", held_out)
+        self.motions = MotionLibrary(material / "motion.zip", held_out)
+
+    def actor(
+        self,
+        way: str,
+        act: str | None,
+        times: np.ndarray,
+        rng: np.random.Generator,
+        loop: str | None = None,
+    ) -> Actor:
+        """Someone who is at the origin and faces +Z at time 0. `loop` names a motion to repeat."""
+        figure = self.bodies[rng.integers(len(self.bodies))].dressed(rng)
+        parts = [figure.mesh, *props.accessories(figure.rest, rng)]
+        times = np.append(times, 0)
+        if way == "ride":
+            pose, bicycle = props.ride(figure.rest, times, rng)
+            parts.append(bicycle)
+            gesture = "nothing"
+        else:
+            motion, start = (self.motions.motions[loop], 0) if loop else self.motions.pick(way, rng)
+            tempo = 1 if loop else rng.uniform(0.85, 1.3)
+            pose, gesture = (
+                motion.pose(figure.rest, start + times * tempo, bool(loop)),
+                motion.gesture,
+            )
+        if act:
+            parts += perform(ACTS[act], pose, times, rng)
+            gesture = ACTS[act].label
+        elif way in ("walk", "stand") and rng.random() < 0.12:
+            parts.append(props.held("bag", int(rng.choice([-1, 1])), figure.rest, rng))
+
+        offsets = pose.positions() - np.einsum("fjab,jb->fja", pose.rotations, figure.rest)
+        transforms = np.concatenate([pose.rotations, offsets[..., None]], axis=-1)
+        origin, facing = pose.root[-1] * (1, 0, 1), pose.rotations[-1, HIPS, :, 2]
+        heading = np.degrees(np.arctan2(facing[0], facing[2]))
+        floor = np.zeros((len(times), 1, 3, 4))
+        floor[..., :3] = turn(1, heading)
+        floor[:, 0, :, 3] = pose.root * (1, 0, 1) if way == "ride" else origin
+        transforms = np.concatenate([transforms, floor], axis=1)[:-1]
+        transforms[..., 3] -= origin
+        labels = dict(zip(("posture", "locomotion", "gesture"), (*WAYS[way], gesture), strict=True))
+        seat = props.seat(pose.root[-1, 1], rng) if way == "sit" else None
+        return Actor(
+            Mesh.joined(parts), figure.outfit, turn(1, -heading) @ transforms, labels, seat
+        )

@@ -1,0 +1,42 @@
+"""What a real camera does to a picture: shake, blur, exposure, noise and compression."""
+
+import cv2
+import numpy as np
+
+from convert.render.scenery import noise
+
+
+class Lens:
+    def __init__(self, shape: tuple[int, int], rng: np.random.Generator) -> None:
+        self._rng, self._shape = rng, shape
+        self._blur = rng.uniform(0.2, 0.7) if rng.random() < 0.75 else rng.uniform(0.7, 1.3)
+        self._shake = rng.uniform(0.1, 1.2) if rng.random() < 0.08 else 0
+        self._grain = rng.exponential(1.3) * rng.standard_normal(
+            (shape[0] + 16, shape[1] + 16), np.float32
+        )
+        self._quality = int(rng.integers(35, 96)) if rng.random() < 0.6 else 0
+        contrast = rng.uniform(0.75, 1.2) if rng.random() < 0.7 else rng.uniform(0.35, 0.8)
+        curve = np.linspace(0, 1, 256) ** rng.uniform(0.65, 1.3) * contrast
+        lift = rng.uniform(0, max(1 - contrast, 0.08)) * 0.8
+        self._curve = ((curve + lift) * 255).clip(0, 255).astype(np.uint8)
+
+    def relit(self, image: np.ndarray) -> np.ndarray:
+        """The same view under another light."""
+        rng = self._rng
+        patches = noise(self._shape, self._shape[0] * rng.uniform(0.2, 1), rng)
+        return image * (rng.normal(1, 0.08) + patches * rng.exponential(0.05))
+
+    def film(self, image: np.ndarray) -> np.ndarray:
+        rows, columns = self._shape
+        if self._shake:
+            shift = np.column_stack([np.eye(2), self._rng.normal(0, self._shake, 2)])
+            image = cv2.warpAffine(image, shift, (columns, rows), borderMode=cv2.BORDER_REFLECT)
+        y, x = self._rng.integers(16, size=2)
+        image = (
+            cv2.GaussianBlur(image, (5, 5), self._blur) + self._grain[y : y + rows, x : x + columns]
+        )
+        frame = cv2.LUT(image.clip(0, 255).astype(np.uint8), self._curve)
+        if not self._quality:
+            return frame
+        packed = cv2.imencode(".jpg", frame, (cv2.IMWRITE_JPEG_QUALITY, self._quality))[1]
+        return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))

@@ -1,0 +1,1 @@
+"""Training on a site of your own: pre-filled labels, then fine-tuning."""

@@ -1,0 +1,101 @@
+"""Float checkpoints to full-int8 TFLite files, and the manifest that vouches for them."""
+
+import contextlib
+import hashlib
+import io
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from convert.data.sample import read_sample
+from convert.data.still import Still
+from convert.training.examples import batch, labelled, verifier_examples
+from convert.training.guesses import jittered
+from convert.training.train import load_checkpoint
+from edge.errors import Failure
+from edge.inference.features import Reader
+from edge.inference.manifest import File, Level, Manifest, Model
+from edge.inference.net import Net
+
+MIN_AGREEMENT = 0.98
+WINDOWS = 1500
+
+
+@dataclass
+class Conversion:
+    name: str
+    content: bytes
+    milliseconds: float
+    agreement: float
+
+
+def quantise(net: keras.Model, windows: np.ndarray) -> bytes:
+    ramp = np.linspace(0, 255, windows[0].size).reshape(windows[:1].shape)  # pins the input's scale
+    pixels = (np.concatenate([ramp, windows]) / 255).astype(np.float32)
+    window = keras.Input(windows.shape[1:], batch_size=1)
+    converter = tf.lite.TFLiteConverter.from_keras_model(keras.Model(window, net(window)))
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: ([one[None]] for one in pixels)
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    converter.inference_input_type = converter.inference_output_type = tf.int8
+    with contextlib.redirect_stdout(io.StringIO()):  # Keras lists every tensor that it saves
+        return converter.convert()
+
+
+def _windows(name: str, model: Model, stills: list[Still]) -> np.ndarray:
+    rng = random.Random(0)
+    if not isinstance(model, Level):
+        return batch(verifier_examples([(1, stills)], model.view, rng), WINDOWS)[0]
+    people = list(labelled(stills, name, model))
+    # The sample has no labels for a level that a site has added.
+    people = people or [(still, s) for still in stills for s in still.subjects if s.clear]
+    reader, chosen = Reader(model.view), rng.choices(people, k=WINDOWS)
+    return np.stack(
+        [reader.read(still.scene, jittered(s.box, 0.02, 0.05, rng), s.speed) for still, s in chosen]
+    )
+
+
+def convert(
+    name: str, model: Model, folder: Path, calibration: list[Still], agreement: list[Still]
+) -> Conversion:
+    """Also notes in `model` what the int8 net says to the test pattern."""
+    net = load_checkpoint(folder, name)
+    content = quantise(net, _windows(name, model, calibration))
+    int8 = Net(model, content, net.output_shape[-1])
+    model.known_output = int8.answer_to_pattern()
+    windows = _windows(name, model, agreement)
+    start = time.thread_time()
+    quantised = [int8.run(window) for window in windows]
+    milliseconds = (time.thread_time() - start) * 1000 / len(windows)
+    outputs = np.array([quantised, net.predict(windows / np.float32(255), 250, verbose=0)])
+    answers = outputs.argmax(axis=2) if isinstance(model, Level) else outputs[..., 0] > 0
+    return Conversion(name, content, milliseconds, float(np.mean(answers[0] == answers[1])))
+
+
+def export(folder: Path, site: Sequence[Still] = (), held_out: Sequence[Still] = ()) -> None:
+    """Nothing in the folder changes unless every model passes. A site's stills join the sample."""
+    manifest = Manifest.load(folder)
+    models: dict[str, Model] = {"verifier": manifest.verifier, **manifest.levels}
+    samples = [*read_sample("calibration"), *site], [*read_sample("agreement"), *held_out]
+    conversions = [convert(name, model, folder, *samples) for name, model in models.items()]
+    print(f"{'model':12}{'KiB':>6}{'ms here':>9}{'int8 = float':>14}")
+    for one in conversions:
+        print(
+            f"{one.name:12}{len(one.content) / 1024:6.0f}{one.milliseconds:9.3f}{one.agreement:14.1%}"
+        )
+    if poor := [one.name for one in conversions if one.agreement < MIN_AGREEMENT]:
+        raise Failure(
+            f"int8 and float agree on less than {MIN_AGREEMENT:.0%} for {', '.join(poor)}; "
+            "the old models stay"
+        )
+    files: list[tuple[File, bytes]] = [(models[one.name], one.content) for one in conversions]
+    for entry, content in [*files, (manifest.hog, (folder / "float/hog.npy").read_bytes())]:
+        entry.sha256 = hashlib.sha256(content).hexdigest()
+        (folder / entry.file).write_bytes(content)
+    manifest.save(folder)

@@ -1,0 +1,56 @@
+"""The nets' shape and what they are trained to minimise."""
+
+import keras
+import tensorflow as tf
+
+from edge.inference.features import Reader
+from edge.inference.manifest import View
+
+Convolutions = tuple[tuple[int, int, int], ...]
+"""Filters, kernel size and stride."""
+WIDE: Convolutions = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (64, 3, 1), (96, 3, 2))
+SLIM: Convolutions = ((16, 4, 2), (24, 3, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2))
+
+
+def build(view: View, convolutions: Convolutions, outputs: int) -> keras.Model:
+    """Plain convolutions: on windows this small they run faster in int8 than separable ones."""
+    window = x = keras.Input(Reader(view).shape)
+    for filters, kernel, stride in convolutions:
+        x = keras.layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
+        x = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.95)(x))
+    x = keras.layers.Dense(128, activation="relu")(keras.layers.Flatten()(x))
+    return keras.Model(window, keras.layers.Dense(outputs)(x))
+
+
+def with_fixed_statistics(net: keras.Model) -> keras.Model:
+    """One site's batches must not shift the normalisation that all other views rely on."""
+    for layer in net.layers:
+        layer.trainable = not isinstance(layer, keras.layers.BatchNormalization)
+    return net
+
+
+def with_outputs(net: keras.Model, outputs: int, keep: int) -> keras.Model:
+    """The same net with another last layer, whose first `keep` outputs are as before."""
+    old, new = (
+        net.layers[-1],
+        keras.layers.Dense(outputs, kernel_initializer="zeros", name="labels"),
+    )
+    wider = keras.Model(net.input, new(old.input))
+    weights = new.get_weights()
+    for fresh, learnt in zip(weights, old.get_weights(), strict=True):
+        fresh[..., :keep] = learnt[..., :keep]
+    new.set_weights(weights)
+    return wider
+
+
+def verifier_loss(targets: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
+    scoring = tf.nn.sigmoid_cross_entropy_with_logits(targets[:, 0], outputs[:, 0])
+    placing = tf.reduce_sum(tf.sqrt((targets[:, 1:5] - outputs[:, 1:]) ** 2 + 0.04) - 0.2, axis=1)
+    return tf.reduce_mean(scoring * targets[:, 5] + 0.2 * placing * targets[:, 6])
+
+
+def level_loss(targets: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
+    """Any of the marked labels is right. A little doubt keeps the logits in int8's range."""
+    log_chances = tf.nn.log_softmax(outputs)
+    right = tf.reduce_logsumexp(log_chances - 1e4 * (1 - targets), axis=1)
+    return -tf.reduce_mean(0.98 * right + 0.02 * tf.reduce_mean(log_chances, axis=1))

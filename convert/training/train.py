@@ -1,0 +1,61 @@
+"""Trains any one model from a corpus, and writes its float checkpoint."""
+
+import random
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from convert.data.corpus import Corpus
+from convert.training import networks
+from convert.training.examples import level_examples, verifier_examples
+from convert.training.fit import fit
+from convert.training.svm import train_svm
+from edge.errors import BadInput
+from edge.inference.manifest import Manifest
+from edge.vision.verifier import OUTPUTS
+
+PROGRESS = Path(".cache/progress")
+STEPS = {"verifier": 30_000, "gesture": 14_000}
+USUAL_STEPS = 9_000
+RATE = 3e-3
+SEED = 0
+
+
+def checkpoint(folder: Path, name: str) -> Path:
+    return folder / "float" / f"{name}.keras"
+
+
+def load_checkpoint(folder: Path, name: str) -> keras.Model:
+    if not checkpoint(folder, name).exists():
+        raise BadInput(f"{checkpoint(folder, name)} is missing: train {name} first")
+    return keras.saving.load_model(checkpoint(folder, name))
+
+
+def train_models(names: list[str], data: Path, folder: Path) -> None:
+    """The named models, or all."""
+    labels = Manifest.load(folder).labels
+    known, corpus = ["hog", "verifier", *labels], Corpus(data, labels)
+    if strangers := [name for name in names if name not in known]:
+        raise BadInput(f"there is no model {strangers[0]!r}; there are {', '.join(known)}")
+    for name in names or known:
+        train(name, corpus, folder)
+
+
+def train(name: str, corpus: Corpus, folder: Path) -> None:
+    manifest, rng = Manifest.load(folder), random.Random(SEED)
+    keras.utils.set_random_seed(SEED)
+    if name == "hog":
+        np.save(folder / "float/hog.npy", train_svm(corpus.for_finding(), rng))
+        return
+    if name == "verifier":
+        view, loss = manifest.verifier.view, networks.verifier_loss
+        net = networks.build(view, networks.WIDE, OUTPUTS)
+        examples = verifier_examples(corpus.for_finding(), view, rng)
+    else:
+        level = manifest.levels[name]
+        view, loss, close_up = level.view, networks.level_loss, level.view.span < 1
+        net = networks.build(view, networks.WIDE if close_up else networks.SLIM, len(level.labels))
+        examples = level_examples(corpus.for_level(close_up), name, level, rng)
+    fit(net, view, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name)
+    net.save(checkpoint(folder, name))

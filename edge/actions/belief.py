@@ -1,0 +1,63 @@
+"""What is believed of one person at one level, smoothed over time."""
+
+import math
+
+from edge.inference.manifest import Level
+from edge.person import UNKNOWN
+
+SETTLED, SETTLED_DELAY = 0.85, 2.5
+"""A label this likely is refreshed this many times less often."""
+ALARM_CHANCE = 0.6
+TOO_SMALL_TO_TELL = 0.8
+"""What is left of the confidence for someone too small to show an alarm."""
+
+
+class Belief:
+    def __init__(self, level: Level, t: float) -> None:
+        self._level = level
+        self.chances: dict[str, float] = {}
+        """By label, with alarms held back until they are sustained. Empty: cannot tell."""
+        self.label, self.confidence = UNKNOWN, 0.0
+        self.due_at = self._read_at = self._calm_at = t
+        self._smoothed = [0.0] * len(level.labels)
+        self._readings = 0
+
+    @property
+    def is_read(self) -> bool:
+        return self._readings > 0
+
+    def add(self, logits: list[float], height: float, t: float) -> None:
+        """Take a reading of someone `height` camera pixels tall."""
+        level, top = self._level, max(logits)
+        odds = [math.exp(logit - top) for logit in logits]
+        self._readings += 1
+        # Capped, so that one reading after a long wait cannot overturn all the others.
+        fresh = min(1 - math.exp((self._read_at - t) / level.smoothing_seconds), 0.5)
+        fresh = max(fresh, 2 / (self._readings + 1))
+        scale = fresh / sum(odds)
+        self._smoothed = [
+            old * (1 - fresh) + new * scale for old, new in zip(self._smoothed, odds, strict=True)
+        ]
+        self.chances = dict(zip(level.labels, self._smoothed, strict=True))
+        settled = self._readings > 2 and self._smoothed[logits.index(top)] > SETTLED
+        wait = SETTLED_DELAY if settled else min(self._readings / 4, 1)
+        self._read_at, self.due_at = t, t + level.refresh_seconds * wait
+        self._hold_back_alarms(height, t)
+
+    def give_up(self, t: float) -> None:
+        self.chances, self._readings, self._calm_at = {}, 0, t
+        self.due_at = t + self._level.refresh_seconds
+
+    def _hold_back_alarms(self, height: float, t: float) -> None:
+        alarm, chances = self._level.alarm, self.chances
+        if alarm is None:
+            return
+        small = height < alarm.min_height
+        needed = ALARM_CHANCE / 2 if self.label in alarm.labels else ALARM_CHANCE
+        if small or max(chances[label] for label in alarm.labels) < needed:
+            self._calm_at = t
+        if t - self._calm_at < alarm.min_seconds:
+            held = sum(chances.pop(label) for label in alarm.labels)
+            if small:
+                chances[alarm.otherwise] += held
+                self.chances = {name: p * TOO_SMALL_TO_TELL for name, p in chances.items()}

@@ -1,0 +1,50 @@
+"""Runs the action nets on whoever's labels are stalest."""
+
+from collections.abc import Callable, Mapping
+
+from edge.actions.belief import Belief
+from edge.actions.conflicts import Conflicts
+from edge.inference.manifest import Level
+from edge.inference.net import Net
+from edge.vision.scene import Scene
+from edge.vision.track import Track
+
+READINGS_PER_FRAME = 7
+"""Spreads the refreshes over frames. A new person's first readings come on top."""
+
+
+class Labeller:
+    def __init__(self, levels: Mapping[str, Level], nets: Mapping[str, Net]) -> None:
+        self._levels, self._nets, self._conflicts = levels, nets, Conflicts(levels)
+        self.beliefs: dict[int, dict[str, Belief]] = {}
+        """By track id and level."""
+
+    def refresh(
+        self, tracks: list[Track], scene: Scene, t: float, in_time: Callable[[], bool]
+    ) -> None:
+        self.beliefs = {
+            track.id: self.beliefs.get(track.id)
+            or {name: Belief(level, t) for name, level in self._levels.items()}
+            for track in tracks
+        }
+        due = sorted(
+            (belief.is_read, belief.due_at, number, name)
+            for number, track in enumerate(tracks)
+            if not track.missed
+            for name, belief in self.beliefs[track.id].items()
+            if belief.due_at <= t
+        )
+        for done, (is_read, _, number, name) in enumerate(due):
+            # One reading always runs, so that nobody starves on a slow box.
+            if done and ((is_read and done >= READINGS_PER_FRAME) or not in_time()):
+                break
+            self._read(name, tracks[number], scene, t)
+
+    def _read(self, name: str, track: Track, scene: Scene, t: float) -> None:
+        level, beliefs, box = self._levels[name], self.beliefs[track.id], track.box
+        if level.max_aspect and box.width > level.max_aspect * box.height:
+            beliefs[name].give_up(t)
+        else:
+            logits = self._nets[name].read(scene, box, track.filter.speed)
+            beliefs[name].add(logits, box.size * scene.zoom, t)
+        self._conflicts.settle(name, beliefs)

@@ -1,0 +1,1 @@
+"""From frames to tracked people: motion masking, HOG, the verifier and Kalman tracking."""

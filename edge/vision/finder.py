@@ -1,0 +1,68 @@
+"""Finds new people: motion suggests, HOG proposes, the verifier confirms."""
+
+import random
+from collections.abc import Callable, Sequence
+
+from edge.vision.box import Box
+from edge.vision.hog import Svm
+from edge.vision.motion_map import moving_regions
+from edge.vision.scene import Scene
+from edge.vision.verifier import Sighting, Verifier
+
+PROBES_PER_SECOND, PROBES_PER_FRAME = 24, 3
+MIN_SIZE = 22
+"""Pixels. Nobody smaller can be told from a post."""
+WORTH_A_SECOND_LOOK = -1.0
+
+
+class Finder:
+    def __init__(self, svm: Svm, verifier: Verifier) -> None:
+        self._svm, self._verifier = svm, verifier
+        self._random = random.Random(0)
+        self._probes, self._last = float(PROBES_PER_FRAME), 0.0
+
+    def find(
+        self, scene: Scene, known: Sequence[Box], t: float, in_time: Callable[[], bool]
+    ) -> list[Sighting]:
+        earned = max(t - self._last, 0) * PROBES_PER_SECOND
+        self._probes, self._last = min(self._probes + earned, PROBES_PER_FRAME), t
+        if self._probes < 1 or not in_time():
+            return []
+        regions = moving_regions(scene, known)
+        sightings = []
+        while regions and self._probes >= 1 and in_time():
+            self._probes -= 1
+            (region,) = self._random.choices(regions, [region.area for region in regions])
+            if sighting := self._probe(scene, self._guess(region, scene), known):
+                sightings.append(sighting)
+                regions = [r for r in regions if r.shared(sighting.box) < 0.5 * r.area]
+            elif region.size < MIN_SIZE and len(regions) > 1:
+                regions.remove(region)
+        return sightings
+
+    def _guess(self, region: Box, scene: Scene) -> Box:
+        """A region is one person, part of a group or a shadow, or the hand of someone seated."""
+        draw, kind = self._random.uniform, self._random.random()
+        x, y, width, size = region
+        if size >= MIN_SIZE and kind < 0.75:
+            if kind > 0.5:
+                size *= draw(0.45, 0.9)
+            x += draw(-0.5, 0.5) * max(width - 0.8 * size, 0)
+            y += draw(-0.5, 0.5) * (region.height - size)
+        else:
+            least = max(1.3 * size, MIN_SIZE)
+            size = least * max(scene.height / least, 1) ** draw(0, 1) ** 0.7
+            y += draw(-0.1, 0.45) * (size - region.height)
+            y = min(max(y, size / 2), scene.height - size / 2)
+        size = max(size, MIN_SIZE)
+        return Box(x, y, size / 2, size)
+
+    def _probe(self, scene: Scene, guess: Box, known: Sequence[Box]) -> Sighting | None:
+        proposal = self._svm.propose(scene, guess)
+        if proposal is None:
+            return None
+        rough = self._verifier.look(scene, proposal)
+        if rough.score < WORTH_A_SECOND_LOOK or any(rough.box.iou(box) > 0.5 for box in known):
+            return None
+        sighting = self._verifier.look(scene, rough.box)
+        return sighting if sighting.score > 0 and sighting.box.size >= MIN_SIZE * 0.9 else None

@@ -1,0 +1,96 @@
+"""One person over time: where they are, how they look, and how sure that is."""
+
+import math
+
+import cv2
+import numpy as np
+
+from edge.vision.box import Box
+from edge.vision.kalman import BoxFilter
+from edge.vision.scene import Scene
+from edge.vision.verifier import Sighting
+
+NOISE, CROWDED_NOISE = 0.025**2, 0.06**2
+"""Variance of a sighting, in body heights, for someone alone and someone partly hidden."""
+SURE = 3.0
+"""The score of a sighting that leaves no doubt."""
+LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.12, 0.25
+RESTING_SPEED = 0.1
+
+EVIDENCE_COST, EVIDENCE_NEEDED = 1.5, 5.0
+"""A track is shown once its scores, less the cost of each, add up to this."""
+UNMOVED_HITS = 4
+"""Looks needed by someone who has not yet gone anywhere."""
+TRAVELLED = 0.25
+
+COLOUR_WEIGHT = 0.12
+GATE = 9.0
+
+
+class Track:
+    def __init__(self, sighting: Sighting, colours: np.ndarray, t: float) -> None:
+        self.filter = BoxFilter(sighting.box, t, NOISE)
+        self.id = 0
+        """0 until the track is confirmed."""
+        self.score, self.colours = sighting.score, colours
+        self.seen_at = self.looked_at = self.stirred_at = self.born_at = t
+        self.due_at = t
+        self.hits, self.evidence = 1, sighting.score - EVIDENCE_COST
+        self.origin, self.travelled = sighting.box, False
+        self.crowded = False
+        """Whether another track overlaps it."""
+        self.exposure = 0.0
+        """Seconds for which it has been missed with nobody in the way."""
+
+    @property
+    def box(self) -> Box:
+        return self.filter.box
+
+    @property
+    def missed(self) -> bool:
+        return self.seen_at < self.looked_at
+
+    @property
+    def proven(self) -> bool:
+        return self.evidence >= EVIDENCE_NEEDED and (self.travelled or self.hits >= UNMOVED_HITS)
+
+    @property
+    def presence(self) -> float:
+        """The chance that its box is on a person."""
+        return math.exp(self.seen_at - self.looked_at) / (1 + math.exp(-self.score))
+
+    def cost(self, box: Box, colours: np.ndarray) -> float:
+        """How badly a sighting fits, up to `GATE`."""
+        own = self.box
+        shift = ((box.x - own.x) ** 2 + (box.y - own.y) ** 2) / own.size**2
+        growth = math.log(box.height / own.height)
+        unlike = cv2.norm(colours, self.colours, cv2.NORM_L1) / colours.size
+        return shift / (self.filter.variance + 0.01) + growth**2 / 0.03 + unlike * COLOUR_WEIGHT
+
+    def hit(self, sighting: Sighting, colours: np.ndarray, scene: Scene, t: float) -> None:
+        box, score = sighting
+        plain = score > SURE and not self.crowded
+        self.filter.correct(box, NOISE if plain else CROWDED_NOISE, 1 if plain else 0.4)
+        if plain:
+            self.colours = cv2.addWeighted(self.colours, 0.8, colours, 0.2, 0)
+        self.score += (score - self.score) * 0.4
+        self.hits += 1
+        self.evidence += score - EVIDENCE_COST
+        self.seen_at = self.looked_at = t
+        self.exposure = 0.0
+        if not self.travelled:
+            way = math.hypot(box.x - self.origin.x, box.y - self.origin.y)
+            self.travelled = way > TRAVELLED * box.size
+        resting = self.filter.speed < RESTING_SPEED
+        if not resting or cv2.countNonZero(scene.mhi[box.region()]):
+            self.stirred_at = t
+        steady = plain and self.id
+        self.due_at = t + (
+            LOOK_INTERVAL if not steady else RESTING_INTERVAL if resting else STEADY_INTERVAL
+        ) * bool(self.id)
+
+    def miss(self, t: float) -> None:
+        if not self.crowded:
+            self.exposure += t - self.looked_at
+        self.looked_at, self.due_at = t, t + LOOK_INTERVAL
+        self.evidence -= EVIDENCE_COST

@@ -49,6 +49,8 @@ class Pipeline:
 
     def reset(self) -> None:
         """Forget the background and everyone in view. Ids keep counting."""
+        self.scene: Scene | None = None
+        """The last frame as the models saw it, for the preview."""
         self._masker = MotionMasker(self._options.vision)
         self._finder = Finder(self._svm, self._verifier)
         self._tracker = Tracker(self._verifier, self._ids)
@@ -62,6 +64,7 @@ class Pipeline:
         self._shape, self._t, tracker = frame.shape, t, self._tracker
 
         scene = self._masker.update(frame, t, keep=[track.box for track in tracker.confirmed])
+        self.scene = scene
         budget.lap("masking")
         sightings = tracker.follow(scene, t, lambda: budget.allows(TRACKS_SHARE))
         budget.lap("tracking")

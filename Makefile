@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 FAULTS ?= 200
 BIN := .venv/bin
 
-.PHONY: demo test lint soak train convert evaluate bench
+.PHONY: demo test lint soak train convert evaluate bench fleet
 .SECONDARY:
 
 demo: .venv/has-runtime
@@ -33,6 +33,9 @@ evaluate: .venv/has-train
 
 bench: .venv/has-runtime
 	$(BIN)/python -m bench.speed
+
+fleet: .venv/has-runtime
+	$(BIN)/python -m bench.fleet
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -51,6 +51,10 @@ class Address:
         return f"{self.scheme}://{self.endpoint}"
 
 
+def is_loopback(host: str) -> bool:
+    return bool(re.fullmatch(r"localhost|127(\.\d+){3}|::1|\[::1\]", host))
+
+
 def hide_logins(text: str) -> str:
     """For text that may quote whatever was typed."""
     return _ANY_LOGIN.sub("***@", text)

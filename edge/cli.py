@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "publish the events of a video or a camera", source, broker, pipeline)
     run.add_argument("--frames", type=Path, metavar="FILE", help="write each frame's people")
     run.add_argument("--video-out", type=Path, metavar="FILE", help="write an annotated video")
+    run.add_argument("--preview", action="store_const", const=True, help="serve a live web page")
 
     selftest = command("selftest", "time the pipeline on this box", pipeline)
     video = selftest.add_mutually_exclusive_group()
@@ -64,7 +65,12 @@ def _parser() -> argparse.ArgumentParser:
     video.add_argument("--site", action="store_true", help="use the source in the settings")
     selftest.add_argument("--seconds", type=_seconds, help="keep on this long, to warm the box up")
 
-    command("check", "try the settings, models, camera and broker", source, broker, pipeline)
+    check = command(
+        "check", "try the settings, models, camera and broker", source, broker, pipeline
+    )
+    check.add_argument(
+        "--test-alert", action="store_true", help="publish an alert marked as a test"
+    )
 
     watch = command("watch", "show every box on a broker, and their events", broker)
     for reporting in (selftest, watch):
@@ -84,7 +90,8 @@ def _dispatch(arguments: argparse.Namespace, stop: Event) -> None:
 
     given = vars(arguments)
     flags = {key: given.get(key) for key in ("source", "camera", "levels", "models")}
-    settings = load_settings(arguments.config, flags | {"mqtt": {"url": given.get("broker")}})
+    flags |= {"mqtt": {"url": given.get("broker")}, "preview": {"enabled": given.get("preview")}}
+    settings = load_settings(arguments.config, flags)
     typed = given.get("source") or "", given.get("broker") or ""
     if any(hide_logins(url) != url for url in typed if not url.startswith("gst:")):
         logging.warning("a login on the command line shows in the process list: use the settings")
@@ -103,7 +110,7 @@ def _dispatch(arguments: argparse.Namespace, stop: Event) -> None:
         case "check":
             from edge.commands.check import check
 
-            check(settings, stop)
+            check(settings, stop, arguments.test_alert)
         case "watch":
             from edge.commands.watch import watch
 

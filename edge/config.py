@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
@@ -30,14 +30,19 @@ def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = No
     try:
         return Settings(**values)
     except ValidationError as error:
-        raise BadInput(_explain(error.errors()[0])) from None
+        # A misspelt key is the cause of the missing one, so it goes first.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise BadInput(_explain(first)) from None
 
 
 def fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
     """Every setting, by its dotted key."""
     for name, field in model.model_fields.items():
-        if hasattr(field.annotation, "model_fields"):
-            yield from fields_of(field.annotation, f"{prefix}{name}.")  # type: ignore[arg-type]
+        kind: Any = field.annotation
+        if hasattr(kind, "model_fields"):
+            yield from fields_of(kind, f"{prefix}{name}.")
+        elif hasattr(entry := (None, *get_args(kind))[-1], "model_fields"):  # a table of tables
+            yield from fields_of(entry, f"{prefix}{name}.NAME.")  # type: ignore[arg-type]
         else:
             yield prefix + name, field
 
@@ -86,7 +91,7 @@ def _unknown(key: str) -> str:
     known = [name for name, _ in fields_of(Settings)]
     leaf = key.rpartition(".")[2]
     leaf = "url" if leaf == "broker" else leaf  # the flag's name for it
-    misplaced = [name for name in known if name.rpartition(".")[2] == leaf]
+    misplaced = [name for name in known if name.rpartition(".")[2] == leaf and "NAME" not in name]
     tables = {name.partition(".")[0] for name in known}
     return f"unknown setting {key}{suggestion(key, misplaced or [*known, *tables])}"
 
@@ -97,4 +102,4 @@ def _explain(error: Mapping[str, Any]) -> str:
     if error["type"] == "extra_forbidden":
         return _unknown(key)
     reason = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    return f"bad setting {key}: {reason}"
+    return f"bad setting {key}: {reason}" if key else f"bad setting {reason}"

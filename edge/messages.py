@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 ROOT_TOPIC = "actionedge"
 NAME_PATTERN = "[A-Za-z0-9_-]{1,24}"
+CAMERA_RULE = "camera"
 SCHEMA_FOLDER = Path(__file__).with_name("schemas")
 
 CameraState = Literal["ok", "down", "frozen", "blind"]
+CameraFault = Literal["down", "frozen", "blind", "turned"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Box = Annotated[
@@ -27,6 +29,11 @@ def topic_of(camera: str, kind: str) -> str:
 def timestamp(epoch_seconds: float) -> str:
     moment = datetime.fromtimestamp(round(epoch_seconds, 3), timezone.utc)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def heading(camera: str, boot: str, epoch_seconds: float) -> dict[str, Any]:
+    """What every message starts with."""
+    return {"v": 1, "camera": camera, "boot": boot, "ts": timestamp(epoch_seconds)}
 
 
 class Message(BaseModel):
@@ -53,6 +60,31 @@ class Event(Message):
     id: int = Field(description="The person. Never reused within a boot.")
     box: Box
     confidence: dict[str, Share] = Field(description="For each level, how likely its label is.")
+    zones: list[str] = Field(default=[], description="Where the feet are. Only if there are zones.")
+
+
+class Alert(Message):
+    """A rule came true or ceased to be."""
+
+    seq: Count = Field(description="Counts this boot's alert messages from 0.")
+    type: Literal["start", "end"]
+    alert: str = Field(description="The same in a start and its end.")
+    rule: str = Field(description="Its name in the settings, or `camera` for the camera's own.")
+    id: int | None = Field(description="The person at the start, or the first of several.")
+    seconds: float = Field(description="How long it has held.")
+    zone: str | None = None
+    line: str | None = None
+    reason: CameraFault | None = None
+    people: list[dict[str, Any]] = Field(default=[], description="Each as in the frames file.")
+    test: bool = Field(default=False, description="Sent by `actionedge check --test-alert`.")
+
+
+class OpenAlert(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    alert: str
+    rule: str
+    id: int | None
 
 
 class State(Message):
@@ -61,6 +93,8 @@ class State(Message):
     camera_state: CameraState
     people: Count | None
     labels: dict[str, dict[str, Count]] | None = Field(description="People by level and label.")
+    zones: dict[str, Count] | None = Field(description="People by zone.")
+    alerts: list[OpenAlert] = Field(description="Those that have started and not ended.")
 
 
 class Health(Message):
@@ -84,7 +118,12 @@ class Health(Message):
     name_conflict: bool = Field(description="Another box publishes under this camera's name.")
 
 
-PAYLOADS: dict[str, type[Message]] = {"events": Event, "state": State, "health": Health}
+PAYLOADS: dict[str, type[Message]] = {
+    "events": Event,
+    "alerts": Alert,
+    "state": State,
+    "health": Health,
+}
 """By the last level of their topic."""
 
 

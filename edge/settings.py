@@ -10,17 +10,12 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from edge.address import Address
-from edge.messages import NAME_PATTERN
+from edge.address import Address, is_loopback
+from edge.messages import CAMERA_RULE
 from edge.options import Options, PipelineOptions
+from edge.site import Area, Line, Name, Rule
 
 ENV_PREFIX = "ACTIONEDGE_"
-
-
-def _fit_for_topics(name: str) -> str:
-    if not re.fullmatch(NAME_PATTERN, name):
-        raise ValueError(f"{name!r} is not 1 to 24 of A-Z, a-z, 0-9, _ and -")
-    return name
 
 
 def _existing(path: Path) -> Path:
@@ -40,7 +35,6 @@ def _state_folder() -> Path:
     return Path(os.environ.get("STATE_DIRECTORY") or state_home / "actionedge")
 
 
-Name = Annotated[str, AfterValidator(_fit_for_topics)]
 SecretFile = Annotated[Path, AfterValidator(_existing)]
 
 
@@ -111,6 +105,8 @@ class MqttSettings(Login):
     spool_mb: float = Field(
         default=64, ge=0.1, le=4096, description="The spool's limit in MiB; the oldest go first."
     )
+    onvif: bool = Field(default=False, description="Also publish in ONVIF's format.")
+    home_assistant: bool = Field(default=False, description="Announce the box to Home Assistant.")
 
     @property
     def address(self) -> Address:
@@ -137,6 +133,21 @@ class MqttSettings(Login):
         return self
 
 
+class PreviewSettings(Options):
+    enabled: bool = Field(default=False, description="Serve the preview page, as `--preview` does.")
+    host: str = Field(default="127.0.0.1", description="Any but a loopback address needs a token.")
+    port: int = Field(default=8080, ge=1, le=65535, description="Its TCP port.")
+    token: SecretStr | None = Field(default=None, description="What the page asks for.")
+
+    @model_validator(mode="after")
+    def _the_picture_stays_private(self) -> "PreviewSettings":
+        if self.token is None and not is_loopback(self.host):
+            raise ValueError("a host other than loopback needs preview.token")
+        if self.token is not None and not re.fullmatch("[!-~]{16,}", self.token.get_secret_value()):
+            raise ValueError("the token needs 16 or more ASCII characters, with no spaces")
+        return self
+
+
 class Settings(BaseSettings, PipelineOptions):
     model_config = SettingsConfigDict(
         env_prefix=ENV_PREFIX, env_nested_delimiter="__", enable_decoding=False
@@ -149,6 +160,25 @@ class Settings(BaseSettings, PipelineOptions):
     )
     capture: CaptureSettings = Field(default_factory=CaptureSettings)
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
+    preview: PreviewSettings = PreviewSettings()
+    zones: dict[Name, Area] = Field(default={}, max_length=32)
+    masks: dict[Name, Area] = Field(default={}, max_length=32)
+    lines: dict[Name, Line] = Field(default={}, max_length=32)
+    rules: dict[Name, Rule] = Field(default={}, max_length=64)
+
+    @model_validator(mode="after")
+    def _rules_name_what_exists(self) -> "Settings":
+        if CAMERA_RULE in self.rules:
+            raise ValueError(f"rules.{CAMERA_RULE}: that name is for the camera's own alerts")
+        for name, rule in self.rules.items():
+            for kind, place, known in (
+                ("zone", rule.zone, self.zones),
+                ("line", rule.line, self.lines),
+            ):
+                if place is not None and place not in known:
+                    defined = ", ".join(known) or "none"
+                    raise ValueError(f"rules.{name}: no {kind} {place!r} (defined: {defined})")
+        return self
 
     @field_validator("levels", mode="before")
     @classmethod

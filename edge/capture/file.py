@@ -21,6 +21,7 @@ _TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg plays a .txt file as a t
 class VideoFile:
     live = False
     dropped = 0
+    decode_seconds = 0.0
 
     def __init__(self, path: Path, settings: CaptureSettings) -> None:
         self.path, self._settings = path, settings
@@ -43,10 +44,13 @@ class VideoFile:
 
     def __iter__(self) -> Iterator[Frame]:
         start, cap = time.time(), RateCap(self._settings.max_fps)
+        asked = time.perf_counter()
         for index, exact in enumerate(self._times()):
             t = round(exact, 3)  # what every container can hold, so that all give the same people
             image = self._decoder.retrieve()[1] if cap.admits(t) else None
+            self.decode_seconds += time.perf_counter() - asked
             yield Frame(t, start + t, index, image)
+            asked = time.perf_counter()
         if is_truncated(self.path):
             raise BadInput(f"{self.path} is truncated: only its first {t:.1f} s could be read")
 

@@ -34,6 +34,8 @@ class Source(Protocol):
     """Frames, if known."""
     dropped: int
     """Frames that a newer one replaced before they were read."""
+    decode_seconds: float
+    """The time spent so far on reading and decoding."""
 
     def __iter__(self) -> Iterator[Frame]: ...
 

@@ -48,7 +48,6 @@ class LiveSource:
         self.dropped = 0
         self.problem = ""
         self.decode_seconds = 0.0
-        """The CPU time that the thread has used."""
         self._camera, self._settings = camera, settings
         self._start = self._last_picture = time.monotonic()
         self._newest: tuple[float, np.ndarray] | None = None
@@ -107,7 +106,7 @@ class LiveSource:
                         "its video is late, so reconnecting; if often, use its sub-stream"
                     )
                 if cap.admits(taken) and (image := picture.convert()) is not None:
-                    self.decode_seconds = time.thread_time()
+                    self.decode_seconds = time.thread_time()  # which leaves out the waiting
                     with self._news:
                         self.dropped += self._newest is not None
                         self._newest = taken, image

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -12,11 +14,13 @@ import numpy as np
 from edge import board
 from edge.capture.condition import is_featureless
 from edge.capture.sources import open_source
+from edge.commands.run import views
 from edge.errors import Failure
 from edge.events.reporter import Reporter
 from edge.inference import interpreter
+from edge.inference.manifest import BUNDLED, Manifest
 from edge.logs import printable
-from edge.messages import topic_of
+from edge.messages import Alert, heading, topic_of
 from edge.outputs.mqtt.link import Acknowledged, Connected, Link, Lost, Received
 from edge.outputs.mqtt.publisher import explain_refused_topic, spool_path
 from edge.pipeline import Pipeline
@@ -25,15 +29,16 @@ from edge.settings import Settings
 Findings = Iterator[tuple[str, str]]
 """Verdicts, `ok` or `warn`, with their text. A Failure is the third verdict."""
 
-_LOOK_SECONDS = 2.0
+_LOOK_SECONDS, _MEASURE_SECONDS = 2.0, 10.0
 
 
-def check(settings: Settings, stop: Event) -> None:
+def check(settings: Settings, stop: Event, test_alert: bool) -> None:
     parts: dict[str, Callable[[], Findings]] = {
         "settings": lambda: iter([("ok", f"valid, for the camera named {settings.camera}")]),
         "models": lambda: _models(settings),
         "camera": lambda: _camera(settings, stop),
-        "broker": lambda: _broker(settings, stop),
+        "rules": lambda: _rules(settings, stop),
+        "broker": lambda: _broker(settings, stop, test_alert),
         "spool": lambda: _spool(settings),
         "board": _board,
     }
@@ -59,7 +64,6 @@ def _models(settings: Settings) -> Findings:
     pipeline = Pipeline(settings)
     pipeline.check_models()
     yield "ok", f"{', '.join(pipeline.levels)} give their known outputs on {interpreter.NAME}"
-    Reporter(settings, pipeline.levels)
 
 
 def _camera(settings: Settings, stop: Event) -> Findings:
@@ -88,13 +92,55 @@ def _camera(settings: Settings, stop: Event) -> Findings:
         yield "warn", f"it is analysed {settings.vision.width} wide: its sub-stream would save CPU"
 
 
-def _broker(settings: Settings, stop: Event) -> Findings:
+def _rules(settings: Settings, stop: Event) -> Findings:
+    """Some labels are given only to people who are large enough, so watch who is there."""
+    if not settings.rules:
+        return
+    pipeline, levels = Pipeline(settings), Manifest.load(settings.models or BUNDLED).levels
+    reporter = Reporter(settings, pipeline.levels)
+    yield "ok", ", ".join(settings.rules)
+    needed = {
+        name: alarm.min_height
+        for name, rule in settings.rules.items()
+        for level, labels in rule.labels.items()
+        if (alarm := levels[level].alarm) and any(label in alarm.labels for label in labels)
+    }
+    seen = _heights_seen(settings, pipeline, reporter, stop) if needed else []
+    for name, pixels in needed.items():
+        heights = [height for height, zones in seen if settings.rules[name].zone in (None, *zones)]
+        need = f"{name} needs people {pixels:.0f} pixels tall"
+        if not heights:
+            yield "warn", f"{need}, and nobody was there to measure: run this while someone is"
+        elif (typical := statistics.median(heights)) < pixels:
+            yield "warn", f"{need}, and they are {typical:.0f}: zoom in, or use a larger stream"
+
+
+def _heights_seen(
+    settings: Settings, pipeline: Pipeline, reporter: Reporter, stop: Event
+) -> list[tuple[float, tuple[str, ...]]]:
+    """In pixels, each with its zones."""
+    seen = []
+    with closing(open_source(settings)) as source:
+        for view in views(settings, source, pipeline):
+            if stop.is_set() or view.frame.down or view.frame.t > _MEASURE_SECONDS:
+                break
+            if (image := view.frame.image) is not None:
+                visitors = reporter.report(view).visitors
+                seen += [(v.person.box[3] * len(image), v.zones) for v in visitors]
+    return seen
+
+
+def _broker(settings: Settings, stop: Event, test_alert: bool) -> Findings:
     if not settings.mqtt.url:
+        if test_alert:
+            raise Failure("none is set, so a test alert has nowhere to go: give --broker")
         yield "ok", "none is set, so events go to standard output"
         return
-    link = Link(settings.mqtt, f"actionedge-check-{os.urandom(4).hex()}")
-    # Not `events`, where a reader would take it for one.
-    topic, trial = topic_of(settings.camera, "check"), None
+    boot, camera = os.urandom(4).hex(), settings.camera
+    link = Link(settings.mqtt, f"actionedge-check-{boot}")
+    # Not `events`, where a reader would take the trial for one.
+    topic = topic_of(camera, "alerts" if test_alert else "check")
+    payloads, last = _test_alert(camera, boot) if test_alert else ["{}"], None
     deadline = time.monotonic() + 10 + 2 * settings.mqtt.keepalive
     with closing(link):
         while time.monotonic() < deadline and not stop.is_set():
@@ -102,22 +148,23 @@ def _broker(settings: Settings, stop: Event) -> Findings:
                 case Lost(reason):
                     raise Failure(f"{link.address}: {reason}")
                 case Connected():
-                    link.subscribe(topic_of(settings.camera, "status"))
-                    trial = link.publish(topic, "{}")
+                    link.subscribe(topic_of(camera, "status"))
+                    for payload in payloads:
+                        last = link.publish(topic, payload)
                 case Received(payload=b"online"):
-                    yield (
-                        "warn",
-                        f"a box named {settings.camera} is online; if not this one, rename",
-                    )
-                case Acknowledged(mid, refusal) if mid == trial:
+                    yield "warn", f"a box named {camera} is online; if it is another, rename one"
+                case Acknowledged(mid, refusal) if mid == last:
                     if refusal:
                         raise Failure(f"{link.address}: {explain_refused_topic(topic, refusal)}")
-                    yield (
-                        "ok",
-                        f"{link.address} accepts messages under {topic_of(settings.camera, '')}",
-                    )
+                    yield "ok", f"{link.address} took a message on {topic}"
                     return
     raise Failure(f"{link.address}: it does not acknowledge messages")
+
+
+def _test_alert(camera: str, boot: str) -> list[str]:
+    now = heading(camera, boot, time.time())
+    alert = partial(Alert, **now, alert=f"{boot}-0", rule="test", id=None, seconds=0, test=True)
+    return [alert(seq=0, type="start").to_json(), alert(seq=1, type="end").to_json()]
 
 
 def _spool(settings: Settings) -> Findings:

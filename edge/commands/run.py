@@ -11,9 +11,10 @@ from threading import Event
 from edge.budget import Budget
 from edge.capture.condition import Condition
 from edge.capture.frame import Frame, Source
+from edge.capture.masks import paint_over
 from edge.capture.sources import open_source
 from edge.errors import BadInput
-from edge.events.reporter import Report, Reporter
+from edge.events.reporter import Report, Reporter, View
 from edge.outputs.console import CameraLog, Console, Progress
 from edge.outputs.frames import FramesFile
 from edge.outputs.output import Output
@@ -33,37 +34,19 @@ def run(
         source = stack.enter_context(closing(open_source(settings)))
         pipeline = make_pipeline(settings, source)
         reporter = Reporter(settings, pipeline.levels)
-        outputs: list[Output] = []
-
-        def add(output: Output) -> None:
-            outputs.append(stack.enter_context(closing(output)))
+        outputs = [
+            stack.enter_context(closing(output))
+            for output in _outputs(settings, source, pipeline, reporter, stop, frames, video_out)
+        ]
 
         def publish(report: Report) -> None:
             for output in outputs:
                 output.write(report)
 
-        add(CameraLog(source.live))
-        if not source.live and sys.stderr.isatty():
-            add(Progress(source.length))
-        try:
-            if video_out:
-                add(AnnotatedVideo(video_out, min(source.fps, settings.capture.max_fps or 60)))
-            if frames:
-                add(FramesFile(frames))
-        except OSError as error:
-            raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
-        if settings.mqtt.url:
-            from edge.events.health import HealthMeter
-            from edge.outputs.mqtt.output import MqttOutput
-
-            add(MqttOutput(settings, reporter, HealthMeter(source, pipeline.budget), stop))
-        else:
-            add(Console())
-
         frame = Frame(0, time.time())
         try:
-            for report in _reports(settings, source, pipeline, reporter):
-                frame = report.frame
+            for report in map(reporter.report, views(settings, source, pipeline)):
+                frame = report.view.frame
                 publish(report)
                 if stop.is_set():
                     log.info("stopped by a signal after %.1f s of video", frame.t)
@@ -78,9 +61,7 @@ def make_pipeline(settings: Settings, source: Source) -> Pipeline:
     return Pipeline(settings, Budget(clock, settings.budget) if source.live else Budget(clock))
 
 
-def _reports(
-    settings: Settings, source: Source, pipeline: Pipeline, reporter: Reporter
-) -> Iterator[Report]:
+def views(settings: Settings, source: Source, pipeline: Pipeline) -> Iterator[View]:
     capture = settings.capture
     condition = Condition(capture.frozen_after if source.live else 0, capture.blind_after)
     people: list[Person] = []
@@ -92,10 +73,44 @@ def _reports(
                 pipeline.reset()
             people, tracking = [], False
         elif frame.image is not None:  # also when blind, in case someone can be made out
+            paint_over(frame.image, settings.masks.values())
             start = time.perf_counter()
             people, tracking = pipeline.step(frame.image, frame.t), True
             latency = time.perf_counter() - start
-        yield reporter.report(frame, people, "ok" if people else state, latency)
+        yield View(frame, people, "ok" if people else state, condition.fault, latency)
+
+
+def _outputs(
+    settings: Settings,
+    source: Source,
+    pipeline: Pipeline,
+    reporter: Reporter,
+    stop: Event,
+    frames: Path | None,
+    video_out: Path | None,
+) -> Iterator[Output]:
+    """Those that cost memory are imported only when they are asked for."""
+    yield CameraLog(source.live)
+    if not source.live and sys.stderr.isatty():
+        yield Progress(source.length)
+    if settings.preview.enabled:
+        from edge.outputs.preview import Preview
+
+        yield Preview(settings, pipeline)
+    try:
+        if video_out:
+            yield AnnotatedVideo(video_out, source.fps, settings)
+        if frames:
+            yield FramesFile(frames)
+    except OSError as error:
+        raise BadInput(f"cannot write {error.filename}: {error.strerror}") from None
+    if settings.mqtt.url:
+        from edge.events.health import HealthMeter
+        from edge.outputs.mqtt.output import MqttOutput
+
+        yield MqttOutput(settings, reporter, HealthMeter(source, pipeline.budget), stop)
+    else:
+        yield Console(with_alerts=bool(settings.rules))
 
 
 def _refuse_to_overwrite(*files: str | Path | None) -> None:

@@ -14,11 +14,11 @@ import psutil
 
 from edge import board
 from edge.capture.frame import Source
-from edge.capture.live import LiveSource
 from edge.capture.sources import open_source
-from edge.commands.run import make_pipeline
+from edge.commands.run import make_pipeline, views
 from edge.errors import Failure
 from edge.inference import interpreter
+from edge.person import Person
 from edge.pipeline import Pipeline
 from edge.settings import Settings
 
@@ -30,8 +30,8 @@ _WARM_SLOWDOWN = 1.25
 class Trial:
     """Runs frames through the pipeline and keeps their times, in milliseconds."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline = pipeline
+    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+        self.settings, self.pipeline = settings, pipeline
         self.totals = array("f")
         self.stages: dict[str, array[float]] = defaultdict(lambda: array("f"))
         self.decoding = self.video_seconds = 0.0
@@ -39,31 +39,26 @@ class Trial:
         self.size = (0, 0)
 
     def play(self, source: Source, stop: Event, until: float) -> None:
-        """Each playing continues the clock of the last."""
-        offset, first, t, frames = self.video_seconds, None, 0.0, 0
-        asked = time.perf_counter()
-        for frame in source:
+        first, t, frames, decoded = None, 0.0, 0, self.decoding
+        for view in views(self.settings, source, self.pipeline):
+            frame = view.frame
             if frame.down and (frame.problem or frames):
                 raise Failure(f"camera {frame.problem or 'stalled'}")
-            if isinstance(source, LiveSource):
-                self.decoding = 1000 * source.decode_seconds
-            else:
-                self.decoding += 1000 * (time.perf_counter() - asked)
+            if view.camera_state == "frozen":
+                raise Failure("the camera is frozen")
             if frame.index is not None:
                 first = frame.t if first is None else first
                 t, frames = frame.t - first, frames + 1
-            if frame.image is not None:
-                self._step(frame.image, offset + t)
+            if frame.image is not None and view.latency is not None:
+                self._count(frame.image, view.latency, view.people)
             if stop.is_set() or (self.totals and time.monotonic() >= until):
                 break
-            asked = time.perf_counter()
+        self.decoding = decoded + 1000 * source.decode_seconds
         self.video_seconds += t + (t / (frames - 1) if frames > 1 else 1 / source.fps)
         self.pipeline.reset()
 
-    def _step(self, image: np.ndarray, t: float) -> None:
-        start = time.perf_counter()
-        people = self.pipeline.step(image, t)
-        self.totals.append(1000 * (time.perf_counter() - start))
+    def _count(self, image: np.ndarray, latency: float, people: list[Person]) -> None:
+        self.totals.append(1000 * latency)
         for stage, seconds in self.pipeline.budget.stages.items():
             self.stages[stage].append(1000 * seconds)
         self.people += len(people)
@@ -83,7 +78,7 @@ def selftest(settings: Settings, stop: Event, seconds: float | None, as_json: bo
 
 def _try(settings: Settings, stop: Event, seconds: float | None) -> Trial:
     with closing(open_source(settings)) as source:
-        trial = Trial(make_pipeline(settings, source))
+        trial = Trial(settings, make_pipeline(settings, source))
         trial.pipeline.check_models()
         seconds = seconds or (_LIVE_SECONDS if source.live else None)
         until = time.monotonic() + (seconds or float("inf"))

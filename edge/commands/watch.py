@@ -67,6 +67,9 @@ def _line(news: News) -> str:
         case messages.Event():
             labels = " ".join((message.model_extra or {}).values())
             text = f"{message.ts[11:19]} {message.type:<6} #{message.id} {labels}"
+        case messages.Alert():
+            subject = message.reason or ("TEST" if message.test else f"#{message.id}")
+            text = f"{message.ts[11:19]} {message.type.upper():<6} {message.rule} {subject}"
         case messages.State():
             text = f"camera {message.camera_state}, people {_shown(message.people)}"
         case messages.Health():

@@ -1,22 +1,28 @@
 """The differences between successive lists of people."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from edge.person import Person
 
-Change = tuple[Literal["new", "update", "end"], Person]
+Kind = Literal["new", "update", "end"]
 
 
-def changes(before: list[Person], after: list[Person]) -> list[Change]:
+class Sighting(NamedTuple):
+    person: Person
+    zones: tuple[str, ...] = ()
+
+
+def changes(before: list[Sighting], after: list[Sighting]) -> list[tuple[Kind, Sighting]]:
     """Those who left come first, as they were last seen."""
-    known = {person.id: person for person in before}
-    present = {person.id for person in after}
-    found: list[Change] = [("end", person) for person in before if person.id not in present]
-    for person in after:
+    known = {person.id: (person.labels, zones) for person, zones in before}
+    present = {person.id for person, _ in after}
+    found: list[tuple[Kind, Sighting]] = [("end", s) for s in before if s.person.id not in present]
+    for sighting in after:
+        person = sighting.person
         if person.id not in known:
-            found.append(("new", person))
-        elif person.labels != known[person.id].labels:
-            found.append(("update", person))
+            found.append(("new", sighting))
+        elif (person.labels, sighting.zones) != known[person.id]:
+            found.append(("update", sighting))
     return found
 
 

@@ -21,8 +21,8 @@ class HealthMeter:
         self._shed = 0
 
     def count(self, report: Report) -> None:
-        if report.latency is not None:
-            self._latencies.append(1000 * report.latency)
+        if report.view.latency is not None:
+            self._latencies.append(1000 * report.view.latency)
             self._shed += self._budget.shed
 
     def read(self) -> dict[str, Any]:

@@ -9,9 +9,12 @@ log = logging.getLogger(__name__)
 
 
 class Console:
+    def __init__(self, with_alerts: bool) -> None:
+        self._with_alerts = with_alerts
+
     def write(self, report: Report) -> None:
-        for event in report.events:
-            print(event.to_json(), flush=True)
+        for message in (*report.events, *(report.alerts if self._with_alerts else ())):
+            print(message.to_json(), flush=True)
 
     def close(self) -> None:
         pass
@@ -24,7 +27,7 @@ class CameraLog:
         self._state, self._problem = "down" if live else "ok", ""
 
     def write(self, report: Report) -> None:
-        state, problem = report.state.camera_state, report.frame.problem
+        state, problem = report.state.camera_state, report.view.frame.problem
         if problem not in ("", self._problem):
             log.warning("camera %s", problem)
         if state != self._state:
@@ -45,7 +48,7 @@ class Progress:
 
     def write(self, report: Report) -> None:
         self._bar.update()
-        if report.events:
+        if report.events or report.alerts:
             self._bar.clear()
 
     def close(self) -> None:

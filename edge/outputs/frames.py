@@ -12,9 +12,9 @@ class FramesFile:
         self._file = path.open("w", encoding="utf-8", buffering=1)
 
     def write(self, report: Report) -> None:
-        frame = report.frame
+        frame = report.view.frame
         if frame.index is not None:
-            people = [describe(person) for person in report.people]
+            people = [describe(person) for person in report.view.people]
             line = {"frame": frame.index, "t": round(frame.t, 3), "people": people}
             self._file.write(json.dumps(line, separators=(",", ":")) + "\n")
 

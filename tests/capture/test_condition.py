@@ -60,5 +60,36 @@ def test_a_camera_that_finds_people_is_not_blind():
     assert set(states([noisy(0, 0)] * 7, occupied=True)) == {"ok"}
 
 
+def faults(images):
+    condition, found = Condition(frozen_after=8, blind_after=5), []
+    for t, image in enumerate(images):
+        condition.update(Frame(t, 0, t, image, down=image is None), occupied=False)
+        found.append(condition.fault)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("fault", "draw"),
+    [
+        ("down", lambda _: None),
+        ("blind", lambda i: picture(i) // 32),
+        ("frozen", lambda _: picture(2)),
+        ("turned", lambda i: np.roll(picture(i, SIZE), (35, 147), (0, 1))),
+    ],
+)
+def test_ten_seconds_of_no_use_are_a_fault(fault, draw):
+    images = [*map(picture, range(3)), *map(draw, range(12)), picture(3)]
+    assert faults(images) == [None] * 12 + [fault] * 3 + [None]
+
+
+def test_a_change_of_light_is_no_fault():
+    assert set(faults([picture(0)] + [picture(i) // 2 + 20 for i in range(20)])) == {None}
+
+
+def test_a_new_view_is_accepted_in_the_end():
+    found = faults([picture(0)] + [np.roll(picture(i), (12, 44), (0, 1)) for i in range(310)])
+    assert (found[20], found[-1]) == ("turned", None)
+
+
 def test_zero_turns_a_check_off():
     assert set(states([noisy(0, 0)] * 20, frozen_after=0, blind_after=0)) == {"ok"}

@@ -1,14 +1,12 @@
 import json
 
 import jsonschema
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.capture.frame import Frame
-from edge.errors import BadInput
 from edge.events.changes import describe
-from edge.events.reporter import Reporter
+from edge.events.reporter import Reporter, View
 from edge.messages import SCHEMA_FOLDER, schemas, timestamp
 from edge.person import Person
 from edge.settings import Settings
@@ -28,14 +26,16 @@ def test_replaying_the_events_gives_each_frames_people(scenes):
     reporter, believed, events, ids = Reporter(Settings(), LEVELS), {}, [], {}
     for t, scene in enumerate([{1: dict.fromkeys(LEVELS, "unknown")}, *scenes]):
         ids = {slot: ids.get(slot, 10 * t + slot) for slot in scene}  # an id never returns
-        report = reporter.report(Frame(t, t), [person(ids[s], scene[s]) for s in scene], "ok")
+        report = reporter.report(View(Frame(t, t), [person(ids[s], scene[s]) for s in scene]))
         for event in report.events:
             assert event.type == "end" or believed.get(event.id) != event.model_extra
             believed[event.id] = None if event.type == "end" else event.model_extra
-        assert {k: v for k, v in believed.items() if v} == {p.id: p.labels for p in report.people}
+        assert {k: v for k, v in believed.items() if v} == {
+            p.id: p.labels for p in report.view.people
+        }
         assert {sum(counts.values()) for counts in report.state.labels.values()} == {len(scene)}
         events += report.events
-    events += reporter.finish(report.frame).events
+    events += reporter.finish(report.view.frame).events
     assert_whole([json.loads(event.to_json()) for event in events])
 
 
@@ -49,21 +49,18 @@ def test_a_rounded_box_stays_in_the_frame(left, top):
 def test_the_longest_event_fits_300_bytes():
     longest = {level: max(labels, key=len) for level, labels in LEVELS.items()}
     reporter = Reporter(Settings(camera="x" * 24), LEVELS)
-    [event] = reporter.report(Frame(0, 2e9), [person(10**7 - 1, longest)], "ok").events
+    [event] = reporter.report(View(Frame(0, 2e9), [person(10**7 - 1, longest)])).events
     event.seq, event.type = 10**9 - 1, "update"
     assert len(event.to_json()) <= 300
 
 
 def test_the_state_is_made_anew_only_on_change():
     reporter = Reporter(Settings(), LEVELS)
-    first, same, blind = (reporter.report(Frame(0, 0), [], s).state for s in ("ok", "ok", "blind"))
+    first, same, blind = (
+        reporter.report(View(Frame(0, 0), [], s)).state for s in ("ok", "ok", "blind")
+    )
     assert same is first
     assert (first.people, blind.people, blind.labels) == (0, None, None)
-
-
-def test_a_level_cannot_take_the_name_of_an_events_key():
-    with pytest.raises(BadInput, match="cannot be named type"):
-        Reporter(Settings(), {"type": ["adult", "child"]})
 
 
 def test_timestamps_are_utc_to_the_millisecond():

@@ -1,6 +1,7 @@
 """White figures that cross a textured ground, and a pipeline that needs no model to find them."""
 
 import itertools
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -54,18 +55,21 @@ class ScriptedPipeline:
         if unknown := set(options.levels or ()) - LEVELS.keys():
             raise BadInput(f"unknown level {unknown.pop()}")
         self.levels = {level: LEVELS[level] for level in options.levels or LEVELS}
+        self.scene = None
         self._ids, self._id = itertools.count(1), None
 
     def step(self, image, t):
         self.budget.start()
-        x, y, w, h = cv2.boundingRect(cv2.inRange(image[..., 1], 215, 255))
+        white = cv2.inRange(image[..., 1], 215, 255)
+        x, y, w, h = cv2.boundingRect(white)
+        height, width = white.shape
+        self.scene = SimpleNamespace(bdi=white, mhi=white // 2, width=width, height=height)
         self.budget.lap("find")
         self.budget.allows(1)
         if not w:
             self.reset()
             return []
         self._id = self._id or next(self._ids)
-        height, width = image.shape[:2]
         gesture = "phoning" if x / width > 0.5 else "nothing"
         every = {"posture": "standing", "locomotion": "walking", "gesture": gesture}
         labels = {level: every[level] for level in self.levels}

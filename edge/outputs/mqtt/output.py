@@ -4,15 +4,21 @@ import logging
 import time
 from threading import Event
 
+import numpy as np
+
 from edge.errors import Failure
 from edge.events.health import HealthMeter
 from edge.events.reporter import Report, Reporter
-from edge.messages import Health, State, topic_of
+from edge.messages import Alert, Health, State, topic_of
+from edge.outputs.drawing import annotate, as_jpeg, canvas_size
+from edge.outputs.mqtt import home_assistant
+from edge.outputs.mqtt.onvif import Onvif
 from edge.outputs.mqtt.publisher import Publisher
 from edge.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_SNAPSHOT_SIDE = 480
 FILE_PATIENCE, STOP_PATIENCE = 10.0, 2.0
 """Seconds to wait for the broker after a file's end, and after a signal."""
 
@@ -23,7 +29,13 @@ class MqttOutput:
     ) -> None:
         self._camera, self._interval = settings.camera, settings.mqtt.health_interval
         self._reporter, self._meter, self._stop = reporter, meter, stop
-        self._publisher = Publisher(settings.mqtt, settings.camera, reporter.boot)
+        self._settings, mqtt = settings, settings.mqtt
+        wake_topics = [home_assistant.STATUS_TOPIC] if mqtt.home_assistant else []
+        self._publisher = Publisher(mqtt, settings.camera, reporter.boot, wake_topics)
+        if mqtt.home_assistant:
+            self._publisher.retain(*home_assistant.discovery(settings, reporter.levels))
+        self._onvif = Onvif(settings, self._publisher) if mqtt.onvif else None
+        self._image: np.ndarray | None = None
         self._state: State | None = None
         self._health_due = 0.0
         self._health_covers: object = None
@@ -31,6 +43,13 @@ class MqttOutput:
     def write(self, report: Report) -> None:
         for event in report.events:
             self._publisher.send(topic_of(self._camera, "events"), event.to_json())
+        if report.view.frame.image is not None:
+            self._image = report.view.frame.image
+        for alert in report.alerts:
+            self._publisher.send(topic_of(self._camera, "alerts"), alert.to_json())
+            self._send_snapshot(alert, report)
+        if self._onvif:
+            self._onvif.write(report)
         if report.state is not self._state:
             self._state = report.state
             self._publisher.retain(topic_of(self._camera, "state"), report.state.to_json())
@@ -59,9 +78,16 @@ class MqttOutput:
                 raise Failure(summary)
             log.warning("%s", summary)
 
+    def _send_snapshot(self, alert: Alert, report: Report) -> None:
+        rule, image = self._settings.rules.get(alert.rule), self._image
+        if rule and rule.snapshot and alert.type == "start" and image is not None:
+            picture = annotate(image, report, self._settings, canvas_size(image, _SNAPSHOT_SIDE))
+            topic = topic_of(self._camera, f"snapshots/{alert.alert}")
+            self._publisher.send(topic, as_jpeg(picture))
+
     def _health(self, report: Report) -> Health:
         return Health(
-            **self._reporter.heading(report.frame),
+            **self._reporter.heading(report.view.frame),
             camera_state=report.state.camera_state,
             people=report.state.people,
             **self._meter.read(),

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from threading import Event
 from typing import NoReturn
@@ -47,6 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="actionedge", description="Tells what each person in view of a camera is doing."
     )
+    parser.add_argument("--version", action="version", version=version("actionedge"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *groups: _Parser) -> argparse.ArgumentParser:

@@ -21,7 +21,7 @@ class RateLimit(logging.Filter):
     """Lets each line of code log `burst` times in `period` seconds, and counts the rest."""
 
     def __init__(
-        self, burst: int = 5, period: float = 600, clock: Callable[[], float] = time.monotonic
+        self, burst: int = 10, period: float = 600, clock: Callable[[], float] = time.monotonic
     ) -> None:
         super().__init__()
         self._burst, self._period, self._clock = burst, period, clock

@@ -98,7 +98,7 @@ class State(Message):
 
 
 class Health(Message):
-    """How the box is doing. Rates and times cover the period since the last such message."""
+    """How the box is doing. Rates and times cover the last 5 seconds."""
 
     camera_state: CameraState
     people: Count | None

@@ -71,6 +71,9 @@ class CaptureSettings(Login):
     timeout: float = Field(
         default=5, ge=0.5, le=600, description="Seconds with no frame before a camera is `down`."
     )
+    max_lag: float = Field(
+        default=3, ge=0, description="Reconnect when RTSP is this late. 0 ignores its timestamps."
+    )
     frozen_after: float = Field(
         default=8, ge=0, description="Seconds of identical frames before `frozen`. 0 is never."
     )

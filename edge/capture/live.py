@@ -14,7 +14,6 @@ from edge.settings import CaptureSettings
 
 _TICK = 0.25
 _FIRST_RETRY, _LAST_RETRY = 0.25, 2.0
-_MAX_LAG = 3.0
 _MAX_DRIFT = 0.001
 """How much slower than ours a camera's clock may run without looking like lag."""
 
@@ -95,15 +94,18 @@ class LiveSource:
 
     def _read(self) -> None:
         clock, cap = StreamClock(), RateCap(self._settings.max_fps)
+        max_lag = self._settings.max_lag
         with closing(self._camera.pictures()) as pictures:
-            for picture in pictures:
-                if self._closed:
-                    return
-                self._last_picture, self.problem = time.monotonic(), ""
-                taken = clock.taken(picture.stamp, self._last_picture)
-                if self._last_picture - taken > _MAX_LAG:
+            for number, picture in enumerate(pictures):
+                now = time.monotonic()
+                # A decoder that times out hands over the frames it still held, which are stale.
+                if self._closed or (number and now - self._last_picture >= self._settings.timeout):
+                    break
+                self._last_picture, self.problem = now, ""
+                taken = clock.taken(picture.stamp, now) if max_lag else now
+                if now - taken > max_lag:
                     raise Failure(
-                        "its video is late, so reconnecting; if often, use its sub-stream"
+                        "its video is late; if often, use its sub-stream, or see capture.max_lag"
                     )
                 if cap.admits(taken) and (image := picture.convert()) is not None:
                     self.decode_seconds = time.thread_time()  # which leaves out the waiting

@@ -1,7 +1,8 @@
 """Measures how the box is doing."""
 
 import time
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -10,26 +11,36 @@ from edge.budget import Budget
 from edge.capture.frame import Source
 from edge.events.reporter import Report
 
+WINDOW = 5.0
+
+
+class _Sample(NamedTuple):
+    when: float
+    cpu_seconds: float
+    latency: float | None = None
+    shed: bool = False
+
 
 class HealthMeter:
+    """Rates and times cover the last `WINDOW` seconds, however often they are read."""
+
     def __init__(self, source: Source, budget: Budget) -> None:
         self._source, self._budget = source, budget
-        self._process = psutil.Process()
-        self._process.cpu_percent()  # the first call only starts the count
-        self._start = self._since = time.monotonic()
-        self._latencies: list[float] = []
-        self._shed = 0
+        self._start = time.monotonic()
+        self._samples = deque([_Sample(self._start, time.process_time())])
 
     def count(self, report: Report) -> None:
-        if report.view.latency is not None:
-            self._latencies.append(1000 * report.view.latency)
-            self._shed += self._budget.shed
+        now, samples = time.monotonic(), self._samples
+        samples.append(_Sample(now, time.process_time(), report.view.latency, self._budget.shed))
+        while now - samples[1].when > WINDOW:
+            samples.popleft()
 
     def read(self) -> dict[str, Any]:
-        """Covers the time since the last reading."""
-        now, latencies, shed = time.monotonic(), self._latencies, self._shed
-        period, frames = now - self._since, len(latencies)
-        self._since, self._latencies, self._shed = now, [], 0
+        first, *later = self._samples
+        now = time.monotonic()
+        period = max(now - first.when, 1.0)  # a shorter one, at the start, says nothing
+        latencies = [1000 * sample.latency for sample in later if sample.latency is not None]
+        shed, frames = sum(s.shed for s in later if s.latency is not None), len(latencies)
         return {
             "uptime_s": round(now - self._start, 1),
             "fps": round(frames / period, 1),
@@ -37,8 +48,8 @@ class HealthMeter:
             "latency_max_ms": round(max(latencies), 1) if frames else None,
             "shed": round(shed / frames, 3) if frames else 0,
             "dropped_frames": self._source.dropped,
-            "cpu_percent": self._process.cpu_percent(),
-            "memory_mb": round(self._process.memory_info().rss / 2**20, 1),
+            "cpu_percent": round(100 * (time.process_time() - first.cpu_seconds) / period, 1),
+            "memory_mb": round(psutil.Process().memory_info().rss / 2**20, 1),
             "temperature_c": board.temperature_c(),
             "throttling": board.throttling(),
             "clock_synced": board.clock_synced(),

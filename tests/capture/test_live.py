@@ -140,18 +140,19 @@ def test_a_slow_reader_gets_the_newest_frame(own):
     done.set()
 
 
-def test_video_that_falls_behind_is_reopened(own, monkeypatch):
+@pytest.mark.parametrize(("timeout", "problem"), [(60, "is late"), (0.5, "stopped")])
+def test_video_that_falls_behind_or_stalls_is_reopened(own, timeout, problem):
     class Late:
         name = "late"
 
         def pictures(self):
             yield Picture(lambda: picture(0), stamp=0.0)
-            threading.Event().wait(0.2)
+            threading.Event().wait(0.6)
             yield Picture(lambda: picture(1), stamp=0.01)
 
-    monkeypatch.setattr("edge.capture.live._MAX_LAG", 0.1)
-    source = own(LiveSource(Late(), CaptureSettings()))
-    assert "is late" in eventually(lambda: source.problem)
+    source = own(LiveSource(Late(), CaptureSettings(timeout=timeout, max_lag=0.1)))
+    assert problem in eventually(lambda: source.problem)
+    assert first_image(source).tobytes() == picture(0).tobytes()
 
 
 def test_the_stream_clock_removes_jitter_and_forgives_drift():

@@ -24,7 +24,7 @@ def publisher():
     yield make
     for each in made:
         if each._thread.is_alive():
-            each.close(lambda _: False)
+            each.close()
 
 
 def events_at(reader, count):
@@ -59,7 +59,7 @@ def test_no_event_is_dropped_for_going_fast(publisher, own, tmp_path):
     roomy = own(Broker(tmp_path / "roomy", "max_queued_messages 0")).start()
     reader, sender = own(Reader(roomy)), publisher(roomy)
     send_events(sender, range(12_000))
-    sender.close(lambda waited: waited < PATIENCE)
+    sender.drain(lambda waited: waited < PATIENCE)
     assert (sender.backlog, sender.dropped) == (0, 0)
     eventually(lambda: len(reader.heard) >= 12_002)
     assert [event["seq"] for event in reader.on("events")] == list(range(12_000))

@@ -129,6 +129,17 @@ def test_an_unreadable_spool_is_kept_aside_and_a_new_one_begun(path, fault):
     assert [aside.read_bytes() for aside in path.parent.glob("*.unreadable-*")] == [before]
 
 
+def test_a_spool_that_rots_does_not_hold_up_newer_letters(own, path):
+    outbox = own(outbox_at(path))
+    fill(outbox, range(3000))
+    outbox.tend(now=2)
+    with path.open("r+b") as file:
+        file.write(bytes(path.stat().st_size))
+    fill(outbox, [3000])
+    assert contents(outbox) + contents(outbox) == letters([3000])
+    assert outbox.dropped == 3000
+
+
 def test_two_processes_never_share_a_spool(own, path, caplog):
     first = own(outbox_at(path))
     fill(first, [1])

@@ -39,6 +39,7 @@ class RtspCamera(Server):
         user, password = self._login or ("any", "")
         config = {
             "rtspAddress": f"127.0.0.1:{self.port}",
+            "readTimeout": "10m",  # or a long freeze would end the feed
             "rtspTransports": ["tcp"],
             **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
             "authInternalUsers": [

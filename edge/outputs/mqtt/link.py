@@ -125,6 +125,7 @@ class Link:
         client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
         client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
         client.on_publish, client.on_subscribe = self._on_publish, self._on_subscribe
+        client.on_socket_open = _send_at_once
         client.connect_async(address.host, address.port, self._settings.keepalive)
         client.loop_start()
         return client
@@ -165,6 +166,11 @@ class Link:
     def _on_message(self, client: Client, _: Any, message: Any) -> None:
         if self.waiting < 10_000:  # a flood from others must not fill the memory
             self._notices.put((client, Received(message.topic, message.payload, message.retain)))
+
+
+def _send_at_once(_client: Client, _userdata: Any, connection: Any) -> None:
+    """Nagle's algorithm would hold an event back until the message before it is answered."""
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _tls_context(settings: MqttSettings) -> ssl.SSLContext:

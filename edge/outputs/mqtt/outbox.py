@@ -22,7 +22,7 @@ class Outbox:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
         self._memory: deque[tuple[float, Letter]] = deque()
-        self._overflowed = 0
+        self._given_up = 0
         self._next_write = 0.0
         self._problem = ""
         with self._despite_the_disk():
@@ -34,7 +34,7 @@ class Outbox:
 
     @property
     def dropped(self) -> int:
-        return self._overflowed + self._spool.evicted
+        return self._given_up + self._spool.evicted
 
     def put(self, letter: Letter, now: float) -> None:
         self._memory.append((now, letter))
@@ -42,9 +42,7 @@ class Outbox:
         if len(self._memory) >= MAX_IN_MEMORY and not self._problem:
             self._spill()
         if len(self._memory) > MAX_IN_MEMORY:
-            count = len(self._spool) + 1
-            self._overflowed += count
-            self._remove(count)
+            self._drop(len(self._spool) + 1)
 
     def starting_at(self, number: int, limit: int) -> list[tuple[int, Letter]]:
         """Up to `limit` letters with their numbers, from `number` or else from the oldest."""
@@ -53,6 +51,8 @@ class Outbox:
         if skip < len(self._spool):
             with self._despite_the_disk():
                 letters = self._spool.read(skip, limit)
+            if not letters:  # a failing disk must not hold up the letters in memory
+                self._drop(len(self._spool))
         else:
             skip -= len(self._spool)
             letters = [letter for _, letter in islice(self._memory, skip, skip + limit)]
@@ -82,6 +82,10 @@ class Outbox:
     @property
     def _oldest(self) -> int:
         return self._end - len(self)
+
+    def _drop(self, count: int) -> None:
+        self._given_up += count
+        self._remove(count)
 
     def _remove(self, count: int) -> None:
         spooled = min(count, len(self._spool))

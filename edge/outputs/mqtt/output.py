@@ -9,7 +9,7 @@ import numpy as np
 from edge.errors import Failure
 from edge.events.health import HealthMeter
 from edge.events.reporter import Report, Reporter
-from edge.messages import Alert, Health, State, topic_of
+from edge.messages import Alert, Health, State, heading, topic_of
 from edge.outputs.drawing import annotate, as_jpeg, canvas_size
 from edge.outputs.mqtt import home_assistant
 from edge.outputs.mqtt.onvif import Onvif
@@ -28,7 +28,7 @@ class MqttOutput:
         self, settings: Settings, reporter: Reporter, meter: HealthMeter, stop: Event
     ) -> None:
         self._camera, self._interval = settings.camera, settings.mqtt.health_interval
-        self._reporter, self._meter, self._stop = reporter, meter, stop
+        self._boot, self._meter, self._stop = reporter.boot, meter, stop
         self._settings, mqtt = settings, settings.mqtt
         wake_topics = [home_assistant.STATUS_TOPIC] if mqtt.home_assistant else []
         self._publisher = Publisher(mqtt, settings.camera, reporter.boot, wake_topics)
@@ -57,14 +57,14 @@ class MqttOutput:
         news = report.state.camera_state, self._publisher.connections
         if news != self._health_covers or time.monotonic() >= self._health_due:
             self._health_covers, self._health_due = news, time.monotonic() + self._interval
-            self._publisher.mention(
-                topic_of(self._camera, "health"), self._health(report).to_json()
-            )
+            self._send_health()
 
     def close(self) -> None:
         """Raises a Failure if a run that ended by itself did not deliver everything."""
         publisher, stop = self._publisher, self._stop
-        publisher.close(lambda waited: waited < (STOP_PATIENCE if stop.is_set() else FILE_PATIENCE))
+        publisher.drain(lambda waited: waited < (STOP_PATIENCE if stop.is_set() else FILE_PATIENCE))
+        self._send_health()
+        publisher.close()
         losses = []
         if publisher.backlog:
             fate = "wait in the spool for the next run" if publisher.spooled else "are lost"
@@ -72,7 +72,7 @@ class MqttOutput:
         if publisher.dropped:
             losses.append(f"{publisher.dropped} messages were dropped")
         if losses:
-            cause = publisher.problem or "it was too slow"
+            cause = publisher.problem or "it did not acknowledge them in time"
             summary = f"{' and '.join(losses)}; broker {publisher.address}: {cause}"
             if not stop.is_set():
                 raise Failure(summary)
@@ -85,13 +85,15 @@ class MqttOutput:
             topic = topic_of(self._camera, f"snapshots/{alert.alert}")
             self._publisher.send(topic, as_jpeg(picture))
 
-    def _health(self, report: Report) -> Health:
-        return Health(
-            **self._reporter.heading(report.view.frame),
-            camera_state=report.state.camera_state,
-            people=report.state.people,
+    def _send_health(self) -> None:
+        assert self._state
+        health = Health(
+            **heading(self._camera, self._boot, time.time()),
+            camera_state=self._state.camera_state,
+            people=self._state.people,
             **self._meter.read(),
             backlog=self._publisher.backlog,
             dropped_events=self._publisher.dropped,
             name_conflict=self._publisher.name_conflict,
         )
+        self._publisher.mention(topic_of(self._camera, "health"), health.to_json())

@@ -92,14 +92,17 @@ class Publisher:
         """Only if the broker is there now."""
         self._hand_over(self._mention, topic, payload)
 
-    def close(self, keep_waiting: Callable[[float], bool]) -> None:
-        """Goes on delivering while `keep_waiting(seconds so far)`, and spools the rest."""
+    def drain(self, keep_waiting: Callable[[float], bool]) -> None:
+        """Waits until all is delivered, but only while `keep_waiting(seconds so far)`."""
         start, all_handed_over = time.monotonic(), threading.Event()
         self._hand_over(all_handed_over.set)
         while keep_waiting(time.monotonic() - start):
             if all_handed_over.is_set() and self._settled():
                 break
             time.sleep(0.01)
+
+    def close(self) -> None:
+        """Says `offline`, and spools what is left."""
         self._hand_over(self._say_goodbye)
         self._thread.join()
 

@@ -65,7 +65,7 @@ def simulate(numbers: range, mqtt: MqttSettings, start: float, seconds: float) -
         report = reporter.report(View(Frame(t, time.time()), [] if turn % 2 else [person]))
         output.write(report)
         made += len(report.events)
-    with ThreadPoolExecutor(len(cameras)) as pool:
+    with ThreadPoolExecutor(20) as pool:
         list(pool.map(lambda camera: camera[1].close(), cameras))
     return made
 

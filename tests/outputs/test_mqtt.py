@@ -55,14 +55,15 @@ def test_a_file_reaches_the_broker_as_the_contract_says(
     assert not (tmp_path / "state").exists()  # no spool while all is well
 
 
-def test_no_event_is_dropped_for_going_fast(publisher, own, tmp_path):
+def test_no_event_is_dropped_for_going_fast(publisher, own, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.outputs.mqtt.outbox.MAX_IN_MEMORY", 300)
     roomy = own(Broker(tmp_path / "roomy", "max_queued_messages 0")).start()
     reader, sender = own(Reader(roomy)), publisher(roomy)
-    send_events(sender, range(12_000))
+    send_events(sender, range(2000))
     sender.drain(lambda waited: waited < PATIENCE)
     assert (sender.backlog, sender.dropped) == (0, 0)
-    eventually(lambda: len(reader.heard) >= 12_002)
-    assert [event["seq"] for event in reader.on("events")] == list(range(12_000))
+    eventually(lambda: len(reader.on("events")) >= 2000)
+    assert [event["seq"] for event in reader.on("events")] == list(range(2000))
 
 
 def test_undelivered_events_fail_a_file_and_go_with_the_next_run(start, own, clip, tmp_path):

@@ -64,7 +64,7 @@ class Outbox:
 
     def tend(self, now: float) -> None:
         """Writes to disk what has waited too long. Call it several times a second."""
-        if now >= self._next_write:
+        if now >= self._next_write or not self:
             if self._memory and now - self._memory[0][0] >= SPOOL_AFTER:
                 self._spill()
             with self._despite_the_disk():

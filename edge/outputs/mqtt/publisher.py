@@ -19,7 +19,7 @@ from edge.settings import MqttSettings
 
 log = logging.getLogger(__name__)
 
-_TICK = 0.2
+_TICK, _IDLE_TICK = 0.2, 5.0
 _GOODBYE_SECONDS = 0.7
 _CONFLICT_SECONDS = 60
 
@@ -99,7 +99,7 @@ class Publisher:
         while keep_waiting(time.monotonic() - start):
             if all_handed_over.is_set() and self._settled():
                 break
-            time.sleep(0.01)
+            time.sleep(0.05)
 
     def close(self) -> None:
         """Says `offline`, and spools what is left."""
@@ -123,7 +123,7 @@ class Publisher:
                     self._reassert_at = math.inf
                     self._resend_retained()
                 self._outbox.tend(now)
-                self._handle(self._link.poll(_TICK))
+                self._handle(self._link.poll(_IDLE_TICK if self._settled() else _TICK))
                 self._fill_window()
                 if self._stop_at < math.inf and (self._settled() or not self._link.connected):
                     break

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -140,6 +141,8 @@ def execute(argv: list[str], stop: Event | None = None) -> int:
 
 def main() -> NoReturn:
     os.environ.update(LIBRARY_ENVIRONMENT)
+    if not sys.warnoptions:  # libraries' notices are for developers
+        warnings.simplefilter("ignore")
     log_to_stderr()
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -62,6 +62,7 @@ def test_git_and_tflite_runtime_on_the_oldest_python(does_the_main_job, tmp_path
     if not (ROOT / ".git").exists():
         missing("a git checkout")
     programs = environment("3.10", tmp_path / "venv")
-    call(programs / "pip", "install", "--no-compile", f"actionedge[tflite] @ git+{ROOT.as_uri()}")
+    url = ROOT.as_uri().replace("file://", "git+file://localhost")  # an old pip demands a host
+    call(programs / "pip", "install", "--no-compile", f"actionedge[tflite] @ {url}")
     call(programs / "pip", "uninstall", "--yes", "ai-edge-litert")
     does_the_main_job(programs, "tflite-runtime")

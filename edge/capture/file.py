@@ -1,6 +1,5 @@
 """A video file, read whole on its own timestamps."""
 
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +14,6 @@ from edge.settings import CaptureSettings
 
 _USUAL_FPS = 25.0
 _MAX_BAD_FRAMES = 100
-_TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg plays a .txt file as a terminal would
 
 
 class VideoFile:
@@ -29,12 +27,13 @@ class VideoFile:
             raise BadInput(f"{path} is a folder" if path.is_dir() else f"no such file: {path}")
         if not path.stat().st_size:
             raise BadInput(f"{path} is empty")
-        if not os.access(path, os.R_OK):
-            raise BadInput(f"no permission to read {path}")
-        # An absolute path, so that a name with a colon is not taken for a protocol.
-        name = os.fsencode(path.absolute())
-        self._decoder = open_decoder(name, path)  # type: ignore[arg-type]
-        if self._decoder.get(cv2.CAP_PROP_FOURCC) == _TEXT_CODEC or not self._grab():
+        try:
+            # By descriptor, since FFmpeg reads meaning into a name's colons and its extension.
+            with path.open("rb") as file:
+                self._decoder = open_decoder(f"/dev/fd/{file.fileno()}", path)
+        except OSError as error:
+            raise BadInput(f"cannot read {path}: {error.strerror}") from None
+        if not self._grab():
             problem = "is truncated" if is_truncated(path) else "is not a video that can be decoded"
             raise BadInput(f"{path} {problem}")
         stated = self._decoder.get(cv2.CAP_PROP_FPS)

@@ -50,7 +50,7 @@ def test_a_terminal_gets_a_table(start, broker, reader, clip):
     assert start("run", clip, camera="yard", mqtt__url=broker.url).wait() == 0
     reader.publish("actionedge/gate/status", "online", retain=True)
     (screen, terminal), shown = pty.openpty(), bytearray()
-    watching(start, broker, stdout=terminal)
+    watching(start, broker, stdout=terminal, env={"COLUMNS": 100, "LINES": 24})
     eventually(lambda: shown.extend(os.read(screen, 4096)) or b"1 of 2 boxes online" in shown)
     eventually(lambda: shown.extend(os.read(screen, 4096)) or b"offline  -" in shown)
     os.close(screen)

@@ -6,10 +6,12 @@ link $CLOCK_OFFSET points to.
 
 import os
 import time
+import warnings
 
 from edge import cli
 
 os.environ.update(cli.LIBRARY_ENVIRONMENT)
+warnings.simplefilter("ignore")  # as `cli.main` would, had it loaded the pipeline itself
 
 import edge.pipeline
 from edge.events.reporter import Reporter

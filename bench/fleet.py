@@ -45,6 +45,7 @@ PER_PROCESS = 100
 def simulate(numbers: range, mqtt: MqttSettings, start: float, seconds: float) -> int:
     """In each camera someone comes, and then goes. Returns how many events they made."""
     logging.disable()
+    sys.setswitchinterval(1)  # or hundreds of threads spend the CPU on asking for the GIL
     chosen = Manifest.load(BUNDLED).chosen(None)
     levels = {name: level.labels for name, level in chosen.items()}
     labels = {name: names[0] for name, names in levels.items()}

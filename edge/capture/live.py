@@ -51,7 +51,7 @@ class LiveSource:
         self._start = self._last_picture = time.monotonic()
         self._newest: tuple[float, np.ndarray] | None = None
         self._news = threading.Condition()
-        self._closed = False
+        self._closed = self._unwanted = False
         self._thread = threading.Thread(target=self._keep_reading, name="camera", daemon=True)
         self._thread.start()
 
@@ -73,6 +73,9 @@ class LiveSource:
                 t = max(taken - self._start, t + 0.001)
                 yield Frame(t, time.time() - (now - taken), index, image)
                 index += 1
+
+    def reopen(self) -> None:
+        self._unwanted = True
 
     def close(self) -> None:
         self._closed = True
@@ -98,6 +101,9 @@ class LiveSource:
         with closing(self._camera.pictures()) as pictures:
             for number, picture in enumerate(pictures):
                 now = time.monotonic()
+                if self._unwanted:
+                    self._unwanted = False
+                    return
                 # A decoder that times out hands over the frames it still held, which are stale.
                 if self._closed or (number and now - self._last_picture >= self._settings.timeout):
                     break

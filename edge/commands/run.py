@@ -11,6 +11,7 @@ from threading import Event
 from edge.budget import Budget
 from edge.capture.condition import Condition
 from edge.capture.frame import Frame, Source
+from edge.capture.live import LiveSource
 from edge.capture.masks import paint_over
 from edge.capture.sources import open_source
 from edge.errors import BadInput
@@ -71,6 +72,9 @@ def views(settings: Settings, source: Source, pipeline: Pipeline) -> Iterator[Vi
         if state in ("down", "frozen"):
             if tracking:
                 pipeline.reset()
+                # OpenCV up to 4.11 repeats its last frame for ever once a stream changes size.
+                if state == "frozen" and isinstance(source, LiveSource):
+                    source.reopen()
             people, tracking = [], False
         elif frame.image is not None:  # also when blind, in case someone can be made out
             paint_over(frame.image, settings.masks.values())

@@ -93,6 +93,13 @@ def test_mjpeg_that_freezes_goes_blind_and_stalls(start, own, broker, reader):
     box.ends_well()  # while its thread is stuck in the decoder
 
 
+def test_a_frozen_stream_is_reopened(start, own):
+    camera = own(MjpegCamera(lambda index: picture(min(index, 5))))
+    run = start("run", camera.url, capture__frozen_after=1)
+    eventually(lambda: [event["type"] for event in run.lines][:3] == ["new", "end", "new"])
+    assert "the camera is frozen" in run.err
+
+
 def test_a_password_with_punctuation_works_and_is_never_shown(start, own):
     camera = own(MjpegCamera(login=f"admin:{AWKWARD_PASSWORD}"))
     good = start("run", camera.url, capture__username="admin", capture__password=AWKWARD_PASSWORD)

@@ -12,7 +12,7 @@ from convert.data.labels import Levels
 from convert.data.rendered import Batch
 from convert.data.still import Still
 
-FAR_STILLS, CLOSE_STILLS = 40_000, 20_000
+FAR_STILLS, CLOSE_STILLS = 40_000, 18_000
 
 Mix = list[tuple[float, list[Still]]]
 """Groups of stills, each with its share of the examples."""
@@ -30,11 +30,11 @@ class Corpus:
     def for_finding(self) -> Mix:
         rng = np.random.default_rng(0)
         return [
-            (0.58, self._far),
+            (0.56, self._far),
             (0.10, self._close),
             (0.10, list(photos.pedestrians(self._material, rng))),
             (0.08, list(photos.snapshots(self._material, rng))),
-            *shared_evenly(0.06, [clip for clip in self._clips if clip[0].complete]),
+            *shared_evenly(0.08, [clip for clip in self._clips if clip[0].complete]),
             *shared_evenly(0.08, [clip for clip in self._clips if not clip[0].complete]),
         ]
 

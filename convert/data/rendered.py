@@ -15,11 +15,12 @@ from tqdm import tqdm
 from convert.data.still import Still
 from convert.render.actors import Cast
 from convert.render.episode import Episode
+from convert.render.framing import CLOSE, FAR
 from convert.render.scenery import Scenery
 
 CACHE = Path(".cache/stills")
 SHARD = 500
-EDITION = 1
+EDITION = 2
 """Raise it when the renderer or the runtime's masking changes, so that old shards go unused."""
 
 
@@ -53,7 +54,8 @@ class Batch:
         cv2.setNumThreads(1)
         rng = np.random.default_rng(self._key(shard))
         cast, scenery = _load(self.material, self.held_out, self.procedural)
-        stills = [Episode(cast, scenery, rng, self.close).still() for _ in range(SHARD)]
+        framing = CLOSE if self.close else FAR
+        stills = [Episode(cast, scenery, framing, rng).still() for _ in range(SHARD)]
         unfinished = self._path(shard).with_suffix(".part")
         unfinished.write_bytes(pickle.dumps(stills))
         unfinished.replace(self._path(shard))

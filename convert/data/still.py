@@ -33,6 +33,8 @@ class Still:
     subjects: list[Subject]
     complete: bool = True
     """Whether there is nobody outside the subjects' boxes."""
+    decoys: list[Box] = field(default_factory=list)
+    """Places worth a look that may hold nobody: ghosts in the background, and things."""
 
     @cached_property
     def scene(self) -> Scene:

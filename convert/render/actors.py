@@ -10,7 +10,7 @@ from convert.render.figures import load_bodies
 from convert.render.gestures import ACTS, perform
 from convert.render.mesh import Mesh
 from convert.render.motion import MotionLibrary
-from convert.render.skeleton import HIPS, turn
+from convert.render.skeleton import CHEST, HAND, HIPS, Pose, turn
 
 WAYS = {
     "walk": ("standing", "walking"),
@@ -37,6 +37,12 @@ class Actor:
         """Move them so that they are at (x, z) at time 0, turned by so many degrees."""
         self.transforms = turn(1, heading) * scale @ self.transforms
         self.transforms[..., 3] += (x, 0, z)
+
+
+def _hands_raised(pose: Pose) -> bool:
+    joints = pose.positions()[-1]
+    rise = (joints[list(HAND.values())] - joints[HIPS]) @ pose.rotations[-1, CHEST, :, 1]
+    return bool(rise.max() > 22)
 
 
 class Cast:
@@ -67,6 +73,8 @@ class Cast:
                 motion.pose(figure.rest, start + times * tempo, bool(loop)),
                 motion.gesture,
             )
+            if way != "run" and _hands_raised(pose) != (gesture == "others"):
+                gesture = ""  # a pause in a busy capture, or a fidget in an idle one
         if act:
             parts += perform(ACTS[act], pose, times, rng)
             gesture = ACTS[act].label

@@ -1,28 +1,18 @@
 """Half a second in front of a random camera, reduced to one labelled still."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from convert.data.still import Still, Subject, watch
-from convert.render.actors import Actor, Cast
-from convert.render.gestures import ACTS
+from convert.render.actors import Cast
+from convert.render.framing import Framing, populate
 from convert.render.lens import Lens
 from convert.render.scenery import Cutout, Scenery, noise
 from convert.render.stage import Shot, Stage, camera
 from edge.vision.box import Box
 from edge.vision.masking import HISTORY_SECONDS
-
-WAYS = {"walk": 36, "run": 11, "stand": 16, "busy": 6, "sit": 20, "ride": 10, "lie": 1}
-CLOSE_WAYS = {"walk": 24, "run": 2, "stand": 30, "busy": 5, "sit": 38, "ride": 1}
-CLOSE_ACTS = dict.fromkeys(ACTS, 1.0) | {"phone": 7, "text": 7, "smoke": 6, "read": 2.5}
-ACTS_AFAR = dict.fromkeys(ACTS, 1.0) | {"pockets": 8, "wave": 2, "fold": 2, "behind": 2}
-
-
-def choose(weights: dict[str, float] | dict[str, int], rng: np.random.Generator) -> str:
-    chances = np.array(list(weights.values()), float)
-    return list(weights)[rng.choice(len(chances), p=chances / chances.sum())]
 
 
 def stands_out(grey: np.ndarray, box: Box) -> bool:
@@ -39,77 +29,48 @@ class Clutter:
 
 
 class Episode:
-    """A close one shows people large enough for their gestures; the others, of any size."""
-
-    def __init__(self, cast: Cast, scenery: Scenery, rng: np.random.Generator, close: bool) -> None:
-        self._rng, self._close = rng, close
-        self._height = height = (
-            rng.uniform(85, 125) if close else 22 * (84 / 22) ** rng.random() ** 0.75
+    def __init__(
+        self, cast: Cast, scenery: Scenery, framing: Framing, rng: np.random.Generator
+    ) -> None:
+        self._rng, self._framing = rng, framing
+        self._height = height = rng.uniform(*np.sqrt(framing.height)) ** 2
+        rows, columns = (
+            int(height * rng.uniform(*side)) for side in (framing.rows, framing.columns)
         )
-        self._shape = rows, columns = (
-            int(height * (rng.uniform(1.1, 1.35) if close else rng.uniform(1.4, 2.5))),
-            int(height * (rng.uniform(1.5, 2) if close else rng.uniform(2.2, 3.2))),
-        )
-        interval = rng.choice([1 / 15, 0.08, 0.1, 1 / 7, 0.2], p=[0.22, 0.22, 0.2, 0.28, 0.08])
+        self._shape = rows, columns
+        interval = rng.choice(framing.intervals)
         steps = int(np.ceil(HISTORY_SECONDS / interval))
-        steps = steps if rng.random() < 0.92 else rng.integers(1, steps)
+        steps = steps if rng.random() < 0.92 else int(rng.integers(1, steps))
         self._times = np.append(-rng.uniform(0.7, 3), np.arange(-steps, 1) * interval)
         """A moment that the background remembers, then the frames."""
-        self._pitch = rng.uniform(-4, 18) if rng.random() < 0.6 else rng.uniform(12, 48)
-        distance = 280 * (5 if close else 9) ** rng.random()
-        sun = np.array([rng.normal(0, 0.7), rng.uniform(0.5, 1.3), rng.normal(0.3, 0.7)])
-        strength = rng.uniform(0.15, 0.75)
-        self._stage = Stage(
-            camera((columns, rows), height / 170, distance, self._pitch, rng.normal(0, 2.5)),
-            sun / np.linalg.norm(sun) * strength,
-            ambient=rng.uniform(0.85, 1.15) - strength * 0.7,
-            shadow=rng.uniform(0.1, 0.6) if rng.random() < 0.45 else 0,
-            softness=height * rng.uniform(0.005, 0.05),
-        )
-        self._actors = self._cast(cast, distance)
+        pitch = rng.uniform(-4, 18) if rng.random() < 0.6 else rng.uniform(12, 48)
+        distance = 280 * (framing.farthest / 280) ** rng.random()
+        lens = camera((columns, rows), height / 170, distance, pitch, rng.normal(0, 2.5))
+        lens[1] += lens[2] * height * rng.uniform(0, 0.3) * (rows < 1.3 * height)  # cuts off legs
+        self._stage = self._lit(lens)
+        depth = min(distance * 0.3, (rows / height - 0.5) * 70 / np.sin(np.radians(max(pitch, 8))))
+        floor = (columns / height - 0.3) * 85, min(depth, framing.depth)
+        self._actors = populate(framing, cast, floor, self._times, rng)
         self._backdrop = scenery.backdrop(self._shape, rng)
-        self._clutter = [self._thing(scenery) for _ in range(rng.poisson(0.3 if close else 1.0))]
+        self._clutter = [self._thing(scenery) for _ in range(rng.poisson(framing.things))]
         self._sway = None
         if rng.random() < 0.1:
-            self._sway = np.dstack(
-                [noise(self._shape, height / 4, rng) for _ in "xy"]
-            ) * rng.uniform(0.3, 2.5)
+            gusts = [noise(self._shape, height / rng.uniform(2, 12), rng) for _ in "xy"]
+            self._sway = np.dstack(gusts) * rng.uniform(0.3, 2.5)
         self._lens = Lens(self._shape, rng)
 
-    def _cast(self, cast: Cast, distance: float) -> list[Actor]:
-        rng, close = self._rng, self._close
-        reach = self._shape[1] / self._height * 170 * (0.34 if close else 0.46)
-        depth = min(distance * 0.3, 40 if close else 110 / np.sin(np.radians(max(self._pitch, 8))))
-        actors: list[Actor] = []
-        places: list[np.ndarray] = []
-        heading, way = 0.0, "walk"
-        for _ in range(rng.integers(2, 4) if close else rng.integers(1, 6)):
-            if places and not close and rng.random() < 0.35:  # keeps someone company
-                place = places[-1] + rng.normal(0, (45, 70))
-            else:
-                place, way = (
-                    rng.uniform(-1, 1, 2) * (reach, depth),
-                    choose(CLOSE_WAYS if close else WAYS, rng),
-                )
-                heading = (
-                    rng.normal(0, 55)
-                    if rng.random() < (0.75 if close else 0.1)
-                    else rng.uniform(0, 360)
-                )
-                if way in ("run", "ride") and rng.random() < 0.4:
-                    heading = rng.normal(rng.choice([-90, 90]), 20)
-            if any(np.hypot(*(place - other)) < (60 if close else 38) for other in places):
-                continue
-            act = None
-            if way in ("walk", "stand", "sit") and rng.random() < (0.8 if close else 0.3):
-                act = choose(CLOSE_ACTS if close else ACTS_AFAR, rng)
-            actor = cast.actor(way, act, self._times, rng)
-            actor.place(place[0], min(place[1], depth), heading, rng.normal(1, 0.05))
-            if act and ACTS[act].label != "nothing" and np.cos(np.radians(heading)) < -0.5:
-                actor.labels["gesture"] = ""  # the body hides the hands
-            actors.append(actor)
-            places.append(place)
-        return actors
+    def _lit(self, lens: np.ndarray) -> Stage:
+        rng = self._rng
+        sun = np.array([rng.normal(0, 0.7), rng.uniform(0.5, 1.3), rng.normal(0.3, 0.7)])
+        strength = rng.uniform(0.15, 0.75)
+        return Stage(
+            lens,
+            sun / np.linalg.norm(sun) * strength,
+            ambient=rng.uniform(0.75, 1.15) - strength * 0.7,
+            shadow=rng.uniform(0.1, 0.55) if rng.random() < 0.5 else 0,
+            softness=self._height * rng.uniform(0.005, 0.05),
+            polished=rng.random() < 0.3,
+        )
 
     def _thing(self, scenery: Scenery) -> Clutter:
         rng = self._rng
@@ -122,8 +83,8 @@ class Episode:
     def _shoot(self, moment: int, absent: list[int]) -> Shot:
         t, image = self._times[moment], self._backdrop.copy()
         if self._sway is not None:
-            grid = np.dstack(np.indices(self._shape, np.float32)[::-1])
-            flow = (grid + self._sway * np.sin(t * 5)).astype(np.float32)
+            grid = np.indices(self._shape, np.float32)[::-1].transpose(1, 2, 0)
+            flow = (grid + self._sway * np.sin(t * 5)).astype(np.float32, "C")
             image = cv2.remap(image, flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
 
         def add_clutter(image: np.ndarray, in_front: bool) -> np.ndarray:
@@ -140,48 +101,56 @@ class Episode:
         shot.owners[add_clutter(shot.image, in_front=True)] = 0
         return shot
 
-    def _background(self) -> tuple[np.ndarray, list[int]]:
-        """What the box would have learnt, and who is in it but has left since."""
+    def _background(self) -> tuple[np.ndarray, dict[int, Box]]:
+        """What the box would have learnt, and who is in it."""
         rng = self._rng
         everyone = list(range(1, len(self._actors) + 1))
-        image = self._shoot(0, everyone).image
-        still = [actor.labels["locomotion"] == "stationary" for actor in self._actors]
-        learnt = [n for n in everyone if rng.random() < (0.45 if still[n - 1] else 0.12)]
-        if learnt:
-            then = self._shoot(
-                rng.choice([0, 0, 1]), [n for n in everyone if n not in learnt]
-            ).image
-            limit = 255 if rng.random() < 0.7 else rng.uniform(10, 80)
-            image = then.clip(image - limit, image + limit)
+        image, learnt = self._shoot(0, everyone).image, {}
+        resting = [actor.labels["locomotion"] == "stationary" for actor in self._actors]
+        later = [n for n in everyone if rng.random() > (0.5 if resting[n - 1] else 0.25)]
+        if later != everyone:
+            then = self._shoot(rng.choice([0, 0, 1]), later)
+            limit = 255 if rng.random() < 0.6 else rng.uniform(10, 80)
+            image, learnt = then.image.clip(image - limit, image + limit), then.boxes
         if rng.random() < 0.25:
             image = self._lens.relit(image)
-        return self._lens.film(image), [n for n in learnt if rng.random() < 0.15]
+        return self._lens.film(image), learnt
 
     def still(self) -> Still:
-        background, gone = self._background()
+        background, learnt = self._background()
+        gone = [number for number in learnt if self._rng.random() < self._framing.ghosts]
         shots = [self._shoot(moment, gone) for moment in range(1, len(self._times))]
-        frames = [self._lens.film(shot.image) for shot in shots]
-        scene = watch(background, frames, self._times[1:])
-        subjects = []
-        for number, whole in shots[-1].boxes.items():
-            box = whole.clipped(*self._shape[::-1])
-            if box.area > 0:
-                speed = self._speed(shots[0].boxes[number], whole)
-                showing = np.count_nonzero(shots[-1].owners == number) / self._silhouette(whole)
-                clear = showing > 0.35 and box.area > 0.36 * whole.area
-                clear = clear and stands_out(scene.grey, box)
-                labels = (
-                    self._actors[number - 1].labels
-                    if showing > 0.5 and box.area > 0.55 * whole.area
-                    else {}
-                )
-                subjects.append(Subject(box, labels, speed, clear))
-        return Still(cv2.merge(scene.planes), subjects)
+        scene = watch(background, [self._lens.film(shot.image) for shot in shots], self._times[1:])
+        inside = [
+            n for n, box in shots[-1].boxes.items() if box.clipped(*scene.grey.shape[::-1]).area
+        ]
+        subjects = [self._subject(number, shots, scene.grey) for number in inside]
+        things = [
+            Box(*thing.position.tolist(), *thing.cutout.alpha.shape[::-1])
+            for thing in self._clutter
+        ]
+        decoys = [box.clipped(scene.width, scene.height) for box in [*learnt.values(), *things]]
+        return Still(cv2.merge(scene.planes), subjects, decoys=[b for b in decoys if b.size > 18])
 
-    def _speed(self, before: Box, now: Box) -> float:
-        return float(np.hypot(now.x - before.x, now.y - before.y) / now.size / -self._times[1])
+    def _subject(self, number: int, shots: list[Shot], grey: np.ndarray) -> Subject:
+        actor, before, whole = (
+            self._actors[number - 1],
+            shots[0].boxes[number],
+            shots[-1].boxes[number],
+        )
+        box = whole.clipped(*self._shape[::-1])
+        speed = float(np.hypot(whole.x - before.x, whole.y - before.y) / box.size / -self._times[1])
+        alone = replace(self._stage, shadow=0).shoot(np.zeros((*self._shape, 1)), [actor], -1)
+        body, showing = alone.owners == 1, shots[-1].owners == number
 
-    @staticmethod
-    def _silhouette(box: Box) -> float:
-        """About how many pixels a body with this box covers."""
-        return min(0.5 * box.area, 0.17 * box.size**2)
+        def shown(rows: float) -> float:
+            return showing[: int(rows)].sum() / max(body[: int(rows)].sum(), 1)
+
+        framed, unhidden = box.area / whole.area, shown(len(body))
+        labels = dict(actor.labels) if min(framed, unhidden) > 0.55 else {}
+        if shown(max(whole.y, 0)) < 0.8 or whole.edges[1] < -0.05 * whole.height:
+            labels.pop("gesture", None)
+        if framed < 0.7 and labels.get("posture") == "sitting":
+            del labels["posture"]  # the legs would tell
+        clear = framed > 0.36 and unhidden > 0.4 and stands_out(grey, box)
+        return Subject(box, labels, speed, clear)

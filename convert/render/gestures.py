@@ -30,24 +30,108 @@ class Act:
     hertz: float = 1.0
 
 
-# fmt: off
 ACTS = {
-    "phone": Act("phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3),
-    "text": Act("texting", CHEST, (9, 0, 27), (-0.55, 0.45, 0.7), "phone", both_hands=0.65, nod=(14, 38), spread=3.5),
-    "smoke": Act("smoking", HEAD, (4, -13, 19), (-0.3, 1, -0.3), "cigarette", (0.3, -1, 0.4), swing=(1, 3, 2), hertz=0.4, spread=1.2),
-    "drink": Act("others", HEAD, (11, -5, 20), (-1, 0.4, 0), "cup", (0.7, -1, 0.4), nod=(-25, 0), swing=(1, 5, 3), hertz=0.3),
-    "swig": Act("others", HEAD, (10, 0, 24), (-1, 0.5, 0), "bottle", (0.8, -0.7, 0.4), nod=(-30, -5)),
-    "read": Act("others", CHEST, (17, -4, 27), (-0.3, 0.4, 0.8), "book", both_hands=1, nod=(10, 35), spread=3.5),
-    "scratch": Act("others", HEAD, (15, 12, 0), (-0.8, 0.6, -0.2), None, (1, -0.1, 0.4), swing=(1, 2, 2), hertz=3, spread=2.5),
-    "wave": Act("others", HEAD, (36, 16, 10), (0.1, 1, 0), None, (1, -1, 0), 0.5, swing=(20, 14, 2), spread=6),
-    "clap": Act("others", CHEST, (22, 12, 32), (-0.2, 0.3, 1), None, both_hands=1, swing=(19, 1, 4), hertz=1.3, spread=3),
-    "punch": Act("others", CHEST, (12, 22, 40), (0, 0.2, 1), None, both_hands=0.8, swing=(2, 4, 20), hertz=1.5, spread=3),
-    "type": Act("others", HIPS, (13, 16, 32), (-0.2, 0, 1), "book", both_hands=1, nod=(5, 25), spread=2.5),
+    "phone": Act(
+        "phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3
+    ),
+    "text": Act(
+        "texting",
+        CHEST,
+        (9, 0, 27),
+        (-0.55, 0.45, 0.7),
+        "phone",
+        both_hands=0.65,
+        nod=(14, 38),
+        spread=3.5,
+    ),
+    "smoke": Act(
+        "smoking",
+        HEAD,
+        (4, -13, 19),
+        (-0.3, 1, -0.3),
+        "cigarette",
+        (0.3, -1, 0.4),
+        swing=(1, 3, 2),
+        hertz=0.4,
+        spread=1.2,
+    ),
+    "drink": Act(
+        "others",
+        HEAD,
+        (11, -5, 20),
+        (-1, 0.4, 0),
+        "cup",
+        (0.7, -1, 0.4),
+        nod=(-25, 0),
+        swing=(1, 5, 3),
+        hertz=0.3,
+    ),
+    "swig": Act(
+        "others", HEAD, (10, 0, 24), (-1, 0.5, 0), "bottle", (0.8, -0.7, 0.4), nod=(-30, -5)
+    ),
+    "read": Act(
+        "others",
+        CHEST,
+        (17, -4, 27),
+        (-0.3, 0.4, 0.8),
+        "book",
+        both_hands=1,
+        nod=(10, 35),
+        spread=3.5,
+    ),
+    "scratch": Act(
+        "others",
+        HEAD,
+        (15, 12, 0),
+        (-0.8, 0.6, -0.2),
+        None,
+        (1, -0.1, 0.4),
+        swing=(1, 2, 2),
+        hertz=3,
+        spread=2.5,
+    ),
+    "wave": Act(
+        "others",
+        HEAD,
+        (36, 16, 10),
+        (0.1, 1, 0),
+        None,
+        (1, -1, 0),
+        0.5,
+        swing=(20, 14, 2),
+        spread=6,
+    ),
+    "clap": Act(
+        "others",
+        CHEST,
+        (22, 12, 32),
+        (-0.2, 0.3, 1),
+        None,
+        both_hands=1,
+        swing=(19, 1, 4),
+        hertz=1.3,
+        spread=3,
+    ),
+    "punch": Act(
+        "others",
+        CHEST,
+        (12, 22, 40),
+        (0, 0.2, 1),
+        None,
+        both_hands=0.8,
+        swing=(2, 4, 20),
+        hertz=1.5,
+        spread=3,
+    ),
+    "type": Act(
+        "others", HIPS, (13, 16, 32), (-0.2, 0, 1), "book", both_hands=1, nod=(5, 25), spread=2.5
+    ),
     "fold": Act("nothing", CHEST, (-9, -3, 19), (-1, 0.1, -0.3), None, (1, -1, 0.3), 1),
-    "pockets": Act("nothing", HIPS, (17, 3, 8), (-0.4, -1, 0), None, (0.6, 0, -1), 0.9, nod=(-5, 25)),
+    "pockets": Act(
+        "nothing", HIPS, (17, 3, 8), (-0.4, -1, 0), None, (0.6, 0, -1), 0.9, nod=(-5, 25)
+    ),
     "behind": Act("nothing", HIPS, (6, 2, -15), (-0.6, -1, 0), None, (1, 0, -0.6), 1, nod=(-5, 25)),
 }
-# fmt: on
 
 
 def perform(act: Act, pose: Pose, times: np.ndarray, rng: np.random.Generator) -> list[Mesh]:

@@ -111,7 +111,7 @@ class Scenery:
         part = photo[top : top + rows, left : left + columns][:, :: rng.choice([-1, 1])]
         picture = cv2.resize(part, shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
         mean = picture.mean()
-        return ((picture - mean) * rng.uniform(0.3, 1.1) + mean + rng.normal(10, 25)).clip(0, 255)
+        return ((picture - mean) * rng.uniform(0.4, 1.25) + mean + rng.normal(10, 25)).clip(0, 255)
 
     def thing(self, rng: np.random.Generator) -> Cutout:
         if self.things and rng.random() < 0.7:

@@ -46,6 +46,8 @@ class Stage:
     shadow: float
     """How much light a shadow takes away."""
     softness: float = 0.7
+    polished: bool = False
+    """Whether the floor shows dark reflections in place of shadows."""
 
     def shoot(
         self, backdrop: np.ndarray, actors: Sequence[Actor], moment: int, absent: Sequence[int] = ()
@@ -58,7 +60,7 @@ class Stage:
         )
         shade = _Canvas(rows, columns, 0, canvas.light)
         onto_floor = np.eye(4)
-        onto_floor[:3, 1] -= self.sun / self.sun[1]
+        onto_floor[:3, 1] -= (0, 2, 0) if self.polished else self.sun / self.sun[1]
         floor_lens = (self.camera @ onto_floor).astype(np.float32)
         boxes = {}
         for number, actor in enumerate(actors, 1):

@@ -13,7 +13,7 @@ from convert.evaluation.footage import score_clips
 from convert.site.additions import TEMPLATE
 from convert.site.footage import site_clips, split
 from convert.training import networks
-from convert.training.examples import labelled, level_examples, verifier_examples
+from convert.training.examples import LevelExamples, VerifierExamples, labelled
 from convert.training.export import export
 from convert.training.fit import fit
 from convert.training.train import checkpoint, load_checkpoint
@@ -67,9 +67,8 @@ def _fit_all(manifest: Manifest, base: Path, folder: Path, stills: list[Still], 
     )
     fit(
         net,
-        view,
         networks.verifier_loss,
-        verifier_examples(mix, view, rng),
+        VerifierExamples(mix, view, rng),
         steps,
         RATE,
         folder / "verifier",
@@ -84,9 +83,8 @@ def _fit_all(manifest: Manifest, base: Path, folder: Path, stills: list[Still], 
         rate = RATE if known == len(level.labels) else NEW_LABELS_RATE
         fit(
             net,
-            level.view,
             networks.level_loss,
-            level_examples(mix, name, level, rng),
+            LevelExamples(mix, name, level, rng),
             steps,
             rate,
             folder / name,

@@ -1,31 +1,93 @@
-"""Endless streams of windows with their targets, cut by the runtime's own reader."""
+"""Endless batches of windows with their targets, cut by the runtime's own reader."""
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import Protocol
 
+import cv2
 import numpy as np
 
 from convert.data.corpus import Mix
 from convert.data.still import Still, Subject
-from convert.training.guesses import guesses, jittered
+from convert.training.guesses import Guess, guesses, jittered
 from edge.inference.features import Reader
 from edge.inference.manifest import Level, View
 from edge.vision.verifier import offsets
 
-Examples = Iterator[tuple[np.ndarray, list[float]]]
+MIN_ALARM_PIXELS = 70
+TEMPTED = -1.0
+"""A score above this for an empty place makes it a hard negative."""
 
 
-def verifier_examples(mix: Mix, view: View, rng: random.Random) -> Examples:
-    """Targets are whether it is a person, four offsets, and whether each of the two parts counts."""
-    reader = Reader(view)
-    for still, box, person, found in guesses(mix, rng):
-        window = reader.read(still.scene, box)
-        dx, *rest = offsets(box, person.box) if person else (0, 0, 0, 0)
-        if rng.random() < 0.5:
-            window, dx = window[:, ::-1], -dx
-        yield window, [bool(found), dx, *rest, found is not None, person is not None]
+class Examples(Protocol):
+    view: View
+
+    def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Windows and targets."""
+
+    def review(self, outputs: np.ndarray) -> None:
+        """Hear what the net said to the last batch."""
+
+
+class VerifierExamples:
+    """Targets: whether it is a person, four offsets, and whether each of those two counts."""
+
+    def __init__(self, mix: Mix, view: View, rng: random.Random) -> None:
+        self.view, self._reader, self._rng = view, Reader(view), rng
+        self._mistakes: deque[Guess] = deque(maxlen=12_000)
+        self._guesses = guesses(mix, rng, self._mistakes)
+        self._last: list[Guess] = []
+
+    def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        self._last = list(islice(self._guesses, size))
+        windows, targets = [], []
+        for still, box, person, found in self._last:
+            dx, *rest = offsets(box, person.box) if person else (0, 0, 0, 0)
+            mirror = self._rng.choice((1, -1))
+            windows.append(_mirrored(self._reader.read(still.scene, box), mirror))
+            targets.append([bool(found), dx * mirror, *rest, found is not None, bool(person)])
+        return np.stack(windows), np.array(targets, np.float32)
+
+    def review(self, outputs: np.ndarray) -> None:
+        for guess, score in zip(self._last, outputs[:, 0].tolist(), strict=True):
+            if guess.found is False and score > TEMPTED:
+                self._mistakes.append(guess)
+
+
+class LevelExamples:
+    """Targets mark the labels that are right. Rare labels come up more often than they occur."""
+
+    def __init__(self, mix: Mix, name: str, level: Level, rng: random.Random) -> None:
+        self.view, self._reader, self._rng = level.view, Reader(level.view), rng
+        self._pools: list[tuple[list[bool], list[tuple[Still, Subject]]]] = []
+        shares: list[tuple[str, float]] = []
+        for share, stills in mix:
+            people = list(labelled(stills, name, level))
+            for label in sorted({subject.labels[name] for _, subject in people}):
+                pool = [pair for pair in people if pair[1].labels[name] == label]
+                self._pools.append(([one in label.split("|") for one in level.labels], pool))
+                shares.append((label, share * len(pool) / len(people)))
+        totals = {label: sum(s for other, s in shares if other == label) for label, _ in shares}
+        self._weights = [share / totals[label] ** 0.6 for label, share in shares]
+
+    def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        chosen = self._rng.choices(self._pools, self._weights, k=size)
+        windows = [self._window(*self._rng.choice(pool)) for _, pool in chosen]
+        return np.stack(windows), np.array([target for target, _ in chosen], np.float32)
+
+    def review(self, outputs: np.ndarray) -> None:
+        """Labels are not mined: the hardest examples are mostly those that nobody could tell."""
+
+    def _window(self, still: Still, subject: Subject) -> np.ndarray:
+        rng = self._rng
+        # A track's speed is noisy, and a new track has none yet.
+        speed = subject.speed * (rng.gauss(1, 0.15) if rng.random() < 0.94 else rng.random())
+        speed = 0 if math.isnan(speed) else math.hypot(speed, rng.gauss(0, 0.05))
+        window = self._reader.read(still.scene, jittered(subject.box, 0.028, 0.06, rng), speed)
+        return _mirrored(window, rng.choice((1, -1)))
 
 
 def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Still, Subject]]:
@@ -36,36 +98,10 @@ def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Sti
         for subject in still.subjects:
             label = subject.labels.get(name)
             too_small = label in alarms and subject.box.size < MIN_ALARM_PIXELS
-            if subject.clear and label and not too_small:
-                if not (needs_speed and math.isnan(subject.speed)):
-                    yield still, subject
+            speedless = needs_speed and math.isnan(subject.speed)
+            if subject.clear and label and not (too_small or speedless):
+                yield still, subject
 
 
-MIN_ALARM_PIXELS = 64
-
-
-def level_examples(mix: Mix, name: str, level: Level, rng: random.Random) -> Examples:
-    """Targets mark the labels that are right. Rare labels come up more often than they occur."""
-    pools: list[tuple[str, float, list[tuple[Still, Subject]]]] = []
-    for share, stills in mix:
-        people = list(labelled(stills, name, level))
-        for label in sorted({subject.labels[name] for _, subject in people}):
-            pool = [pair for pair in people if pair[1].labels[name] == label]
-            pools.append((label, share * len(pool) / len(people), pool))
-    totals = {label: sum(w for other, w, _ in pools if other == label) for label, _, _ in pools}
-    cumulative = np.cumsum([weight / totals[label] ** 0.6 for label, weight, _ in pools]).tolist()
-    reader = Reader(level.view)
-    while True:
-        label, _, pool = rng.choices(pools, cum_weights=cumulative)[0]
-        still, subject = rng.choice(pool)
-        # A track's speed is noisy, and a new track has none yet.
-        speed = subject.speed * (rng.gauss(1, 0.15) if rng.random() < 0.94 else rng.random())
-        speed = 0 if math.isnan(speed) else math.hypot(speed, rng.gauss(0, 0.05))
-        window = reader.read(still.scene, jittered(subject.box, 0.028, 0.06, rng), speed)
-        right = label.split("|")
-        yield window[:, :: rng.choice((1, -1))], [name in right for name in level.labels]
-
-
-def batch(examples: Examples, size: int) -> tuple[np.ndarray, np.ndarray]:
-    windows, targets = zip(*islice(examples, size), strict=True)
-    return np.stack(windows), np.array(targets, np.float32)
+def _mirrored(window: np.ndarray, mirror: int) -> np.ndarray:
+    return window if mirror > 0 else cv2.flip(window, 1).reshape(window.shape)

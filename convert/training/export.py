@@ -5,6 +5,7 @@ import hashlib
 import io
 import random
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ import tensorflow as tf
 
 from convert.data.sample import read_sample
 from convert.data.still import Still
-from convert.training.examples import batch, labelled, verifier_examples
+from convert.training.examples import VerifierExamples, labelled
 from convert.training.guesses import jittered
 from convert.training.train import load_checkpoint
 from edge.errors import Failure
@@ -44,14 +45,16 @@ def quantise(net: keras.Model, windows: np.ndarray) -> bytes:
     converter.representative_dataset = lambda: ([one[None]] for one in pixels)
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
-    with contextlib.redirect_stdout(io.StringIO()):  # Keras lists every tensor that it saves
+    # Keras lists each tensor that it saves, and the converter warns of what calibration provides.
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
         return converter.convert()
 
 
 def _windows(name: str, model: Model, stills: list[Still]) -> np.ndarray:
     rng = random.Random(0)
     if not isinstance(model, Level):
-        return batch(verifier_examples([(1, stills)], model.view, rng), WINDOWS)[0]
+        return VerifierExamples([(1, stills)], model.view, rng).batch(WINDOWS)[0]
     people = list(labelled(stills, name, model))
     # The sample has no labels for a level that a site has added.
     people = people or [(still, s) for still in stills for s in still.subjects if s.clear]
@@ -79,16 +82,15 @@ def convert(
 
 
 def export(folder: Path, site: Sequence[Still] = (), held_out: Sequence[Still] = ()) -> None:
-    """Nothing in the folder changes unless every model passes. A site's stills join the sample."""
+    """The folder changes only if every model passes. A site's stills join the sample."""
     manifest = Manifest.load(folder)
     models: dict[str, Model] = {"verifier": manifest.verifier, **manifest.levels}
     samples = [*read_sample("calibration"), *site], [*read_sample("agreement"), *held_out]
     conversions = [convert(name, model, folder, *samples) for name, model in models.items()]
     print(f"{'model':12}{'KiB':>6}{'ms here':>9}{'int8 = float':>14}")
     for one in conversions:
-        print(
-            f"{one.name:12}{len(one.content) / 1024:6.0f}{one.milliseconds:9.3f}{one.agreement:14.1%}"
-        )
+        size = len(one.content) / 1024
+        print(f"{one.name:12}{size:6.0f}{one.milliseconds:9.3f}{one.agreement:14.1%}")
     if poor := [one.name for one in conversions if one.agreement < MIN_AGREEMENT]:
         raise Failure(
             f"int8 and float agree on less than {MIN_AGREEMENT:.0%} for {', '.join(poor)}; "

@@ -4,11 +4,13 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+import cv2
 import keras
+import numpy as np
 import tensorflow as tf
 from tqdm import tqdm
 
-from convert.training.examples import Examples, batch
+from convert.training.examples import Examples
 from edge.inference.manifest import View
 
 BATCH = 128
@@ -16,18 +18,19 @@ SAVE_EVERY = 500
 Loss = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
-def _relit(windows: tf.Tensor, view: View) -> tf.Tensor:
+def _relight(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
     """Another exposure for each grey plane. Black, outside the frame, stays black."""
-    grey = tf.constant([float("grey" in plane) for plane in view.planes])
-    contrast, lift = tf.unstack(tf.random.normal((2, BATCH, 1, 1, 1)))
-    mean = tf.reduce_mean(windows, axis=(1, 2), keepdims=True)
-    change = (windows - mean) * (tf.exp(0.2 + 0.25 * contrast) - 1) + 0.07 * lift
-    return tf.clip_by_value(windows + change * grey * tf.sign(windows), 0, 1)
+    for number in (n for n, plane in enumerate(view.planes) if "grey" in plane):
+        means = windows[:, ::4, ::4, number].mean(axis=(1, 2))[:, None]
+        contrast, lift = rng.normal(size=(2, *means.shape))
+        curves = (np.arange(256) - means) * np.exp(0.15 + 0.25 * contrast) + means + 18 * lift
+        curves[:, 0] = 0
+        for window, curve in zip(windows, curves.clip(0, 255).astype(np.uint8), strict=True):
+            window[..., number] = cv2.LUT(cv2.extractChannel(window, number), curve)
 
 
 def fit(
     net: keras.Model,
-    view: View,
     loss: Loss,
     examples: Examples,
     steps: int,
@@ -47,18 +50,22 @@ def fit(
     saver.restore_or_initialize()
 
     @tf.function
-    def step(windows: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        pixels = _relit(tf.cast(windows, tf.float32) / 255, view)
+    def step(windows: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        pixels = tf.cast(windows, tf.float32) * (1 / 255)
         with tf.GradientTape() as tape:
-            cost = loss(targets, net(pixels, training=True))
+            outputs = net(pixels, training=True)
+            cost = loss(targets, outputs)
         optimizer.apply(tape.gradient(cost, net.trainable_variables), net.trainable_variables)
-        return cost
+        return cost, outputs
 
     done, recent = int(optimizer.iterations.numpy()), 0.0
     with tqdm(range(done, steps), progress.name, steps, initial=done, mininterval=2) as bar:
         for number in bar:
-            cost = float(step(*batch(examples, BATCH)))
-            recent += (cost - recent) / min(number - done + 1, 200)
+            windows, targets = examples.batch(BATCH)
+            _relight(windows, examples.view, np.random.default_rng(number))
+            cost, outputs = step(windows, targets)
+            examples.review(outputs.numpy())
+            recent += (float(cost) - recent) / min(number - done + 1, 200)
             bar.set_postfix(loss=f"{recent:.4f}", refresh=False)
             if number % SAVE_EVERY == SAVE_EVERY - 1:
                 saver.save()

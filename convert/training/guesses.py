@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from edge.vision.box import Box
 
 NEAR, FAR = 1.0, 1.5
 """A guess nearer to a person than the first finds them; one past the second from all is empty."""
+MISTAKES_SHARE = 0.15
 
 
 class Guess(NamedTuple):
@@ -41,45 +42,52 @@ def _anywhere(still: Still, rng: random.Random) -> Box:
     rows, columns, _ = still.planes.shape
     spots = [(rng.randrange(rows), rng.randrange(columns)) for _ in range(rng.choice((1, 6, 12)))]
     y, x = max(spots, key=lambda spot: still.planes.item(*spot, 1) + still.planes.item(*spot, 2))
-    size = 20 * (max(rows, 24) / 20) ** rng.random()
-    return Box(x, y, size / 2, size)
+    size = 20 * (max(rows, 24) / 20) ** min(rng.uniform(0, 1.15), 1)
+    return Box(x, min(max(y, size / 2), rows - size / 2), size / 2, size)
 
 
-def _guess(still: Still, rng: random.Random) -> Guess | None:
-    people, kind = [subject for subject in still.subjects if subject.clear], rng.random()
+def _place(still: Still, rng: random.Random) -> Box | None:
+    people, kind = [subject.box for subject in still.subjects if subject.clear], rng.random()
     if people and kind < 0.72:
-        whole = rng.choice(people).box
-        if kind < 0.56:
+        whole = rng.choice(people)
+        if kind < 0.58:
             spread = rng.choice((0.35, 0.7, 1.3))
-            box = jittered(whole, 0.11 * spread, 0.18 * spread, rng)
-        elif kind < 0.65:  # a part of someone is nobody
-            size = max(whole.size * rng.uniform(0.22, 0.55), 14)
-            left, top, right, bottom = whole.edges
-            box = Box(rng.uniform(left, right), rng.uniform(top, bottom), size / 2, size)
-        else:
-            box = jittered(whole, 0.35, 0.5, rng)
-    elif still.complete:
-        box = _anywhere(still, rng)
-    else:
-        return None
+            return jittered(whole, 0.11 * spread, 0.18 * spread, rng)
+        if kind < 0.65:
+            return jittered(whole, 0.35, 0.5, rng)
+        size = max(whole.size * rng.uniform(0.22, 0.55), 14)  # a part of someone is nobody
+        left, top, right, bottom = whole.edges
+        return Box(rng.uniform(left, right), rng.uniform(top, bottom), size / 2, size)
+    if still.decoys and rng.random() < 0.7:
+        return jittered(rng.choice(still.decoys), 0.08, 0.15, rng)
+    return _anywhere(still, rng) if still.complete else None
 
+
+def judged(still: Still, box: Box) -> Guess | None:
+    """The right answer to a guess, or None where there is no telling."""
     ranked = sorted(((distance(box, s.box), s) for s in still.subjects), key=lambda pair: pair[0])
     if not ranked or ranked[0][0] > FAR:
         unsure = any(not s.clear and s.box.shared(box) > 0.4 * box.area for s in still.subjects)
-        inside = any(s.box.shared(box) > 0.7 * box.area for s in people)
+        inside = any(s.clear and s.box.shared(box) > 0.7 * box.area for s in still.subjects)
         return Guess(still, box, None, False) if inside or (still.complete and not unsure) else None
     nearest, person = ranked[0]
-    if not person.clear or (
-        len(ranked) > 1 and ranked[1][1].clear and ranked[1][0] < nearest + 0.15
-    ):
+    rivals = [other for far, other in ranked[1:2] if other.clear and far < nearest + 0.15]
+    if rivals or not person.clear:
         return None
     return Guess(still, box, person, True if nearest < NEAR else None)
 
 
-def guesses(mix: Mix, rng: random.Random) -> Iterator[Guess]:
+def guesses(mix: Mix, rng: random.Random, mistakes: Sequence[Guess] = ()) -> Iterator[Guess]:
+    """Some are near `mistakes`, which the caller may add to as it goes."""
     shares, groups = zip(*(pair for pair in mix if pair[1]), strict=True)
     cumulative = np.cumsum(shares).tolist()
     while True:
-        still = rng.choice(rng.choices(groups, cum_weights=cumulative)[0])
-        if guess := _guess(still, rng):
+        box: Box | None
+        if rng.random() < MISTAKES_SHARE * min(len(mistakes) / 2000, 1):
+            mistake = rng.choice(mistakes)
+            still, box = mistake.still, jittered(mistake.box, 0.07, 0.12, rng)
+        else:
+            still = rng.choice(rng.choices(groups, cum_weights=cumulative)[0])
+            box = _place(still, rng)
+        if box and box.size > 12 and (guess := judged(still, box)):
             yield guess

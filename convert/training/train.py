@@ -8,7 +8,7 @@ import numpy as np
 
 from convert.data.corpus import Corpus
 from convert.training import networks
-from convert.training.examples import level_examples, verifier_examples
+from convert.training.examples import Examples, LevelExamples, VerifierExamples
 from convert.training.fit import fit
 from convert.training.svm import train_svm
 from edge.errors import BadInput
@@ -16,7 +16,7 @@ from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
 PROGRESS = Path(".cache/progress")
-STEPS = {"verifier": 30_000, "gesture": 14_000}
+STEPS = {"verifier": 28_000, "gesture": 14_000}
 USUAL_STEPS = 9_000
 RATE = 3e-3
 SEED = 0
@@ -48,14 +48,15 @@ def train(name: str, corpus: Corpus, folder: Path) -> None:
     if name == "hog":
         np.save(folder / "float/hog.npy", train_svm(corpus.for_finding(), rng))
         return
+    examples: Examples
     if name == "verifier":
         view, loss = manifest.verifier.view, networks.verifier_loss
         net = networks.build(view, networks.WIDE, OUTPUTS)
-        examples = verifier_examples(corpus.for_finding(), view, rng)
+        examples = VerifierExamples(corpus.for_finding(), view, rng)
     else:
         level = manifest.levels[name]
         view, loss, close_up = level.view, networks.level_loss, level.view.span < 1
         net = networks.build(view, networks.WIDE if close_up else networks.SLIM, len(level.labels))
-        examples = level_examples(corpus.for_level(close_up), name, level, rng)
-    fit(net, view, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name)
+        examples = LevelExamples(corpus.for_level(close_up), name, level, rng)
+    fit(net, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name)
     net.save(checkpoint(folder, name))

@@ -48,7 +48,7 @@ class File(Options):
 
 class Model(File):
     view: View
-    known_output: list[int] = []
+    known_output: list[int] = Field(default_factory=list)
     """Its int8 answer to the test pattern, for the self-test."""
 
 
@@ -71,7 +71,7 @@ class Level(Model):
     max_aspect: float | None = None
     """A box that is wider than this many heights is someone lying down: `unknown`."""
     alarm: Alarm | None = None
-    needs: dict[Name, dict[Name, list[Name]]] = {}
+    needs: dict[Name, dict[Name, list[Name]]] = Field(default_factory=dict)
     """For a label, the labels of other levels that it goes with."""
 
 

@@ -30,24 +30,20 @@ class Scene:
         """Camera pixels to one of the scene's."""
         self._frame, self._finer = frame, finer
         """The grey picture at twice the size, four times, and so on up to the camera's own."""
-        self._pyramid: list[np.ndarray] = []
+        self._pyramid = [planes]
+        self._merged: dict[int, np.ndarray] = {}
 
     @classmethod
     def merged(cls, image: np.ndarray) -> "Scene":
         """The scene whose planes are this image's channels."""
         scene = cls([image[..., number] for number in range(len(PLANES))], image[..., 0])
-        scene._pyramid.append(image)
+        scene._merged[0] = image
         return scene
 
     def window(self, x: float, y: float, step: float, size: tuple[int, int]) -> np.ndarray:
         """The three planes around (x, y), at `step` scene pixels to one. Black outside."""
         level = math.floor(math.log2(step * 1.25))
-        pyramid = self._pyramid
-        if not pyramid:
-            pyramid.append(cv2.merge(self.planes))
-        while len(pyramid) <= level:
-            pyramid.append(halved(pyramid[-1]))
-        window = _cut(pyramid[max(level, 0)], 0.5 ** max(level, 0), x, y, step, size)
+        window = _cut(self._level(max(level, 0)), 0.5 ** max(level, 0), x, y, step, size)
         if level < 0 and self._finer:
             doublings = min(-level, len(self._finer))
             window[..., 0] = _cut(self._finer[doublings - 1], 2**doublings, x, y, step, size)
@@ -60,6 +56,14 @@ class Scene:
         to_frame = np.array(((across, 0.0, x - 1.5 * across), (0.0, down, y - 7.5 * down)))
         spots = cv2.warpAffine(self._frame, to_frame, (4, 16), flags=cv2.WARP_INVERSE_MAP)
         return cv2.resize(spots, (1, 4), interpolation=cv2.INTER_AREA)
+
+    def _level(self, halvings: int) -> np.ndarray:
+        """Planes are halved apart and cut together: each is several times faster that way."""
+        if halvings not in self._merged:
+            while len(self._pyramid) <= halvings:
+                self._pyramid.append([halved(plane) for plane in self._pyramid[-1]])
+            self._merged[halvings] = cv2.merge(self._pyramid[halvings])
+        return self._merged[halvings]
 
 
 def _cut(

@@ -14,13 +14,15 @@ NOISE, CROWDED_NOISE = 0.025**2, 0.06**2
 """Variance of a sighting, in body heights, for someone alone and someone partly hidden."""
 SURE = 3.0
 """The score of a sighting that leaves no doubt."""
+FIRM = 2.0
+"""A track that lives on lower scores than this, in the open, is slowly given up."""
 LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.12, 0.25
 RESTING_SPEED = 0.1
 
 EVIDENCE_COST, EVIDENCE_NEEDED = 1.5, 5.0
 """A track is shown once its scores, less the cost of each, add up to this."""
-UNMOVED_HITS = 4
-"""Looks needed by someone who has not yet gone anywhere."""
+STIRS_NEEDED, STIRRING = 3, 0.0005
+"""Someone who has not gone anywhere must be seen so often with this share of them moving."""
 TRAVELLED = 0.25
 
 COLOUR_WEIGHT = 0.12
@@ -35,12 +37,12 @@ class Track:
         self.score, self.colours = sighting.score, colours
         self.seen_at = self.looked_at = self.stirred_at = self.born_at = t
         self.due_at = t
-        self.hits, self.evidence = 1, sighting.score - EVIDENCE_COST
+        self.stirs, self.evidence = 0, sighting.score - EVIDENCE_COST
         self.origin, self.travelled = sighting.box, False
         self.crowded = False
         """Whether another track overlaps it."""
         self.exposure = 0.0
-        """Seconds for which it has been missed with nobody in the way."""
+        """Seconds for which it has been missed or doubtful with nobody in the way."""
 
     @property
     def box(self) -> Box:
@@ -51,8 +53,13 @@ class Track:
         return self.seen_at < self.looked_at
 
     @property
+    def solid(self) -> bool:
+        """Whether it can hide others."""
+        return self.id > 0 and not self.missed
+
+    @property
     def proven(self) -> bool:
-        return self.evidence >= EVIDENCE_NEEDED and (self.travelled or self.hits >= UNMOVED_HITS)
+        return self.evidence >= EVIDENCE_NEEDED and (self.travelled or self.stirs >= STIRS_NEEDED)
 
     @property
     def presence(self) -> float:
@@ -74,16 +81,20 @@ class Track:
         if plain:
             self.colours = cv2.addWeighted(self.colours, 0.8, colours, 0.2, 0)
         self.score += (score - self.score) * 0.4
-        self.hits += 1
         self.evidence += score - EVIDENCE_COST
+        if score > FIRM:
+            self.exposure = max(self.exposure - 2 * (t - self.looked_at), 0)
+        elif not self.crowded:
+            self.exposure += (t - self.looked_at) / 2
         self.seen_at = self.looked_at = t
-        self.exposure = 0.0
         if not self.travelled:
             way = math.hypot(box.x - self.origin.x, box.y - self.origin.y)
             self.travelled = way > TRAVELLED * box.size
         resting = self.filter.speed < RESTING_SPEED
-        if not resting or cv2.countNonZero(scene.mhi[box.region()]):
+        moving = scene.mhi[box.region()]
+        if not resting or (not self.crowded and cv2.countNonZero(moving) > STIRRING * box.area):
             self.stirred_at = t
+            self.stirs += 1
         steady = plain and self.id
         self.due_at = t + (
             LOOK_INTERVAL if not steady else RESTING_INTERVAL if resting else STEADY_INTERVAL

@@ -18,6 +18,7 @@ MISSED_SECONDS, HIDDEN_SECONDS = 0.9, 3.0
 """How long a track outlives its last sighting in the open, and behind somebody."""
 LIFELESS_SECONDS, STILL_SECONDS = 20.0, 900.0
 """With no pixel moving for so long it is a thing: sooner if it never went anywhere."""
+AGE, CLEAR, LEAVING = 2.0, 5.0, 0.8
 MAX_TRACKS = 200
 
 
@@ -89,13 +90,13 @@ class Tracker:
         return [track for track in self.tracks if not track.missed and track not in self._looked]
 
     def _has_room_for(self, box: Box) -> bool:
-        """A box that lies mostly in or around somebody's is a part of them, or them and a shadow."""
+        """A box mostly in or around somebody's is a part of them, or them and their shadow."""
         others = (track.box for track in self.tracks if not track.missed)
         nested = any(box.shared(other) > 0.75 * min(box.area, other.area) for other in others)
         return not nested and len(self.tracks) < MAX_TRACKS
 
     def _mark_crowded(self) -> None:
-        ordered = sorted(self.confirmed, key=lambda track: track.box.x - track.box.width / 2)
+        ordered = sorted(self.tracks, key=lambda track: track.box.x - track.box.width / 2)
         for track in ordered:
             track.crowded = False
         for number, track in enumerate(ordered, 1):
@@ -104,8 +105,8 @@ class Tracker:
                 if other.box.x - other.box.width / 2 > box.x + box.width / 2:
                     break
                 shared = box.shared(other.box)
-                track.crowded |= shared > CROWDED * box.area
-                other.crowded |= shared > CROWDED * other.box.area
+                track.crowded |= other.solid and shared > CROWDED * box.area
+                other.crowded |= track.solid and shared > CROWDED * other.box.area
 
 
 def _distinct(sightings: list[Sighting], taken: list[Box]) -> list[Sighting]:
@@ -126,7 +127,9 @@ def _gone(track: Track, scene: Scene, t: float) -> bool:
         return True
     if not track.id:
         return track.evidence < 0 or t - track.born_at > HIDDEN_SECONDS
-    if not track.missed:
-        return False
-    patience = min(MISSED_SECONDS, (track.seen_at - track.born_at) / 2)
-    return inside < 0.8 or track.exposure > patience or t - track.seen_at > HIDDEN_SECONDS
+    # Patience is earned, by a long life and clear sightings.
+    earned = min((track.seen_at - track.born_at) / AGE, track.score / CLEAR, 1)
+    patience = max(earned, 0.2)
+    leaving = track.missed and inside < LEAVING
+    lost = t - track.seen_at > HIDDEN_SECONDS * patience and track.missed
+    return leaving or lost or track.exposure > MISSED_SECONDS * patience

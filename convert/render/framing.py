@@ -1,0 +1,110 @@
+"""The two kinds of episode, and who is placed where in each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from convert.render.actors import Actor, Cast
+from convert.render.gestures import ACTS
+
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Framing:
+    height: Range
+    """Of a person, in pixels."""
+    rows: Range
+    columns: Range
+    """The picture's size, in heights."""
+    intervals: tuple[float, ...]
+    """Seconds between frames."""
+    farthest: float
+    depth: float
+    """How far, in cm, the camera may be from the origin, and people before or behind it."""
+    people: Range
+    room: float
+    """How near, in cm, two people may be."""
+    company: float
+    """The chance that someone goes along with the one before."""
+    facing: float
+    """The chance that someone roughly faces the camera."""
+    ways: Mapping[str, float]
+    acting: float
+    acts: Mapping[str, float]
+    things: float
+    ghosts: float
+    """The chance that someone who is in the background has left."""
+
+
+FAR = Framing(
+    height=(26, 92),
+    rows=(1.05, 2.6),
+    columns=(2.1, 3.1),
+    intervals=(1 / 15, 0.08, 0.1, 1 / 7, 1 / 7, 0.2),
+    farthest=2500,
+    depth=800,
+    people=(1, 6),
+    room=38,
+    company=0.35,
+    facing=0.1,
+    ways={"walk": 38, "run": 10, "stand": 15, "busy": 6, "sit": 21, "ride": 9, "lie": 1},
+    acting=0.3,
+    acts=dict.fromkeys(ACTS, 1.0) | {"pockets": 8, "wave": 2, "fold": 2, "behind": 2},
+    things=1.1,
+    ghosts=0.35,
+)
+CLOSE = Framing(
+    height=(100, 135),
+    rows=(0.95, 1.35),
+    columns=(1.5, 1.9),
+    intervals=(0.08, 0.125, 1 / 7, 0.17),
+    farthest=1400,
+    depth=25,
+    people=(3, 5),
+    room=62,
+    company=0,
+    facing=0.8,
+    ways={"walk": 20, "run": 1, "stand": 32, "busy": 5, "sit": 41, "ride": 1},
+    acting=0.8,
+    acts=dict.fromkeys(ACTS, 1.0) | {"phone": 7, "text": 7, "smoke": 6, "read": 3, "drink": 2},
+    things=0.25,
+    ghosts=0.08,
+)
+
+
+def choose(weights: Mapping[str, float], rng: np.random.Generator) -> str:
+    chances = np.array(list(weights.values()), float)
+    return list(weights)[rng.choice(len(chances), p=chances / chances.sum())]
+
+
+def _heading(framing: Framing, way: str, rng: np.random.Generator) -> float:
+    if way in ("run", "ride") and rng.random() < 0.4:
+        return rng.normal(rng.choice([-90, 90]), 20)
+    return rng.normal(0, 50) if rng.random() < framing.facing else rng.uniform(0, 360)
+
+
+def populate(
+    framing: Framing, cast: Cast, floor: Range, times: np.ndarray, rng: np.random.Generator
+) -> list[Actor]:
+    """Actors within `floor`: so many cm to either side of the origin, and before and behind it."""
+    actors: list[Actor] = []
+    places: list[np.ndarray] = []
+    heading, way = 0.0, ""
+    for _ in range(int(rng.uniform(*framing.people))):
+        if places and rng.random() < framing.company:
+            place = places[-1] + rng.normal(0, (45, 70))
+        else:
+            place, way = rng.uniform(-1, 1, 2) * floor, choose(framing.ways, rng)
+            heading = _heading(framing, way, rng)
+        if any(np.hypot(*(place - other)) < framing.room for other in places):
+            continue
+        acting = way in ("walk", "stand", "sit") and rng.random() < framing.acting
+        actor = cast.actor(way, choose(framing.acts, rng) if acting else None, times, rng)
+        actor.place(place[0], min(place[1], floor[1]), heading, rng.normal(1, 0.05))
+        if actor.labels["gesture"] != "nothing" and np.cos(np.radians(heading)) < -0.25:
+            actor.labels["gesture"] = ""  # the body hides the hands
+        actors.append(actor)
+        places.append(place)
+    return actors

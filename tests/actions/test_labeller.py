@@ -1,0 +1,52 @@
+from collections import Counter
+
+import numpy as np
+
+from edge.actions.labeller import Labeller
+from edge.inference.manifest import BUNDLED, Manifest
+from edge.vision.box import Box
+from edge.vision.scene import Scene
+from edge.vision.track import Track
+from edge.vision.verifier import Sighting
+
+LEVELS = Manifest.load(BUNDLED).chosen(None)
+SCENE = Scene.merged(np.zeros((100, 100, 3), np.uint8))
+
+
+class Recorder:
+    def __init__(self, name, log):
+        self.name, self.log = name, log
+
+    def read(self, scene, box, speed):
+        self.log.append((box.x, self.name))
+        return [5.0] + [0.0] * (len(LEVELS[self.name].labels) - 1)
+
+
+def label(boxes, frames, in_time):
+    log = []
+    labeller = Labeller(LEVELS, {name: Recorder(name, log) for name in LEVELS})
+    tracks = [Track(Sighting(box, 8), np.zeros(3), 0) for box in boxes]
+    for number, track in enumerate(tracks, 1):
+        track.id = number
+    for number in range(frames):
+        labeller.refresh(tracks, SCENE, number / 25, lambda: in_time)
+    return labeller, Counter(log)
+
+
+def test_labels_are_refreshed_a_few_times_a_second_not_in_every_frame():
+    _, readings = label([Box(1, 50, 20, 60)], frames=250, in_time=True)
+    assert len(readings) == 3
+    assert all(6 <= count <= 50 for count in readings.values())
+
+
+def test_with_no_time_at_all_nobody_in_a_crowd_starves():
+    _, readings = label([Box(x, 50, 20, 60) for x in range(50)], frames=450, in_time=False)
+    assert readings.total() == 450
+    assert len(readings) == 150
+    assert min(readings.values()) >= 2
+
+
+def test_someone_lying_down_has_no_posture():
+    labeller, _ = label([Box(50, 50, 80, 25)], frames=5, in_time=True)
+    assert labeller.beliefs[1]["posture"].label == "unknown"
+    assert labeller.beliefs[1]["locomotion"].label == "stationary"

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from convert.render.actors import Cast
+from convert.render.episode import Episode
+from convert.render.framing import CLOSE, FAR
+from convert.render.scenery import Scenery
+from convert.render.skeleton import ARM, HAND, HEAD, LEFT, Pose, swing, unit
+from edge.inference.manifest import BUNDLED, Manifest
+
+
+@pytest.fixture(scope="module")
+def cast(shared):
+    return Cast(shared / "data/material", held_out=True)
+
+
+def stills(cast, framing, count):
+    rng = np.random.default_rng(0)
+    return [Episode(cast, Scenery(), framing, rng).still() for _ in range(count)]
+
+
+vectors = st.tuples(*[st.floats(0.1, 1)] * 3).map(np.array)
+
+
+@given(vectors, vectors)
+def test_a_swing_is_a_rotation_from_one_direction_to_the_other(start, end):
+    rotation = swing(start, end)
+    assert rotation @ unit(start) == pytest.approx(unit(end), abs=1e-6)
+    assert np.linalg.det(rotation) == pytest.approx(1, abs=1e-6)
+
+
+def test_a_hand_reaches_its_target(cast):
+    rest = cast.bodies[0].rest
+    pose = Pose(rest, np.tile(np.eye(3), (1, len(rest), 1, 1)), rest[:1].copy())
+    ear = pose.beside(HEAD, np.array([10, -9, 5]))
+    pose.reach(ARM[LEFT], ear, np.array([0.4, -1, 0.5]))
+    assert pose.positions()[:, HAND[LEFT]] == pytest.approx(ear, abs=0.1)
+
+
+def test_the_same_seed_renders_the_same_stills(cast):
+    for first, second in zip(stills(cast, FAR, 3), stills(cast, FAR, 3), strict=True):
+        assert np.array_equal(first.planes, second.planes)
+        assert first.subjects == second.subjects
+
+
+def test_every_label_is_rendered_at_a_fitting_speed(cast):
+    people = [
+        s for still in stills(cast, FAR, 70) + stills(cast, CLOSE, 40) for s in still.subjects
+    ]
+    for name, level in Manifest.load(BUNDLED).chosen(None).items():
+        assert {person.labels.get(name) for person in people} >= set(level.labels)
+    speeds = [
+        np.median([person.speed for person in people if person.labels.get("locomotion") == label])
+        for label in ("stationary", "walking", "running")
+    ]
+    assert speeds[0] < 0.1 < speeds[1] < 0.9 < speeds[2]
+
+
+def test_held_out_bodies_and_motions_are_not_trained_on(cast, shared):
+    training = Cast(shared / "data/material")
+    assert cast.motions.motions.keys().isdisjoint(training.motions.motions)
+    assert not any(
+        np.array_equal(a.vertices, b.vertices) for a in cast.bodies for b in training.bodies
+    )

@@ -1,0 +1,86 @@
+import random
+import shutil
+
+import keras
+import numpy as np
+import pytest
+
+from convert.__main__ import main
+from convert.data.sample import SAMPLE, read_sample
+from convert.evaluation.stills import score_stills
+from convert.training import export, fit, networks
+from convert.training.examples import LevelExamples
+from convert.training.guesses import guesses
+from convert.training.svm import train_svm
+from edge.inference.manifest import BUNDLED, Manifest
+from edge.vision.hog import Svm
+
+POSTURE = Manifest.load(BUNDLED).levels["posture"]
+
+
+@pytest.fixture(scope="module")
+def mix():
+    return [(1, read_sample("calibration"))]
+
+
+def test_the_committed_sample_is_small():
+    assert SAMPLE.stat().st_size < 5e6
+
+
+def test_the_int8_models_are_wired_to_their_labels():
+    tally = score_stills(read_sample("agreement"), BUNDLED, ["posture", "locomotion", "gesture"])
+    assert len(tally.seen()) == 11
+    assert min(tally.right(*pair) for pair in tally.seen()) > 0.6
+
+
+def test_a_conversion_that_disagrees_with_float_leaves_the_old_models(
+    tmp_path, monkeypatch, capsys
+):
+    folder = shutil.copytree(BUNDLED, tmp_path / "models")
+    before = {path: path.read_bytes() for path in folder.glob("*.*")}
+    quantise = export.quantise
+
+    def damaged(net, windows):
+        return quantise(
+            keras.Model(net.input, keras.layers.Rescaling(-1)(net.output)), windows[:20]
+        )
+
+    monkeypatch.setattr(export, "quantise", damaged)
+    assert main(["export", "--models", str(folder)]) == 1
+    assert "agree on less than 98%" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.glob("*.*")} == before
+
+
+def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
+    class Stoppable(LevelExamples):
+        batches, stop_at = 0, None
+
+        def batch(self, size):
+            if self.batches == self.stop_at:
+                raise KeyboardInterrupt
+            self.batches += 1
+            return super().batch(size)
+
+    def train(stop_at):
+        examples = Stoppable(mix, "posture", POSTURE, random.Random(0))
+        examples.stop_at = stop_at
+        net = networks.build(POSTURE.view, networks.SLIM, 2)
+        fit.fit(net, networks.level_loss, examples, 30, 3e-3, tmp_path / "progress")
+        return examples.batches
+
+    monkeypatch.setattr(fit, "SAVE_EVERY", 10)
+    with pytest.raises(KeyboardInterrupt):
+        train(stop_at=23)
+    assert train(stop_at=None) == 10
+    assert not (tmp_path / "progress").exists()
+
+
+def test_the_svm_learns_to_let_people_through_and_to_stop_empty_places(mix):
+    svm, passed = Svm(train_svm(mix, random.Random(0), examples=1500)), {True: [], False: []}
+    for guess, _ in zip(
+        guesses([(1, read_sample("agreement"))], random.Random(0)), range(600), strict=False
+    ):
+        if guess.found is not None:
+            passed[guess.found].append(svm.propose(guess.still.scene, guess.box) is not None)
+    assert np.mean(passed[True]) > 0.75
+    assert np.mean(passed[False]) < np.mean(passed[True]) - 0.1

@@ -1,6 +1,7 @@
 """`python -m convert`. Imports are late, since TensorFlow takes seconds to load."""
 
 import argparse
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -41,6 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     command("export", "turn the checkpoints into int8 models", models)
     evaluate = command("evaluate", "score the int8 models", models, data)
     evaluate.add_argument("--out", type=Path, default=Path("out/evaluation"), metavar="DIR")
+    study = command("study", "repeat an experiment behind the designs", models, data)
+    study.add_argument("name", choices=("inputs", "activity", "empty"))
+    study.add_argument("--out", type=Path, default=Path("out/studies"), metavar="DIR")
     command("assets", "render the demo clip and the calibration sample anew", data)
     label = command("label", "pre-fill the labels of your own video", models, add)
     label.add_argument("video", type=Path)
@@ -77,6 +81,9 @@ def _dispatch(arguments: argparse.Namespace) -> None:
             from convert.evaluation.report import evaluate
 
             evaluate(arguments.data, folder, arguments.out)
+        case "study":
+            module = importlib.import_module(f"convert.studies.{arguments.name}")
+            module.study(arguments.data, folder, arguments.out)
         case "assets":
             from convert.data.sample import write_sample
             from convert.render.demo import render_demo

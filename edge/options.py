@@ -17,7 +17,7 @@ class VisionOptions(Options):
         default=640,
         ge=160,
         le=3840,
-        description="Wider frames are analysed at this width. Wider finds smaller people, slower.",
+        description="People 24 px tall at this width are found. More finds smaller ones, slower.",
     )
     background: Literal["sigma-delta", "gmm"] = Field(
         default="sigma-delta",

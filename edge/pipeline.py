@@ -10,7 +10,7 @@ from edge.budget import Budget
 from edge.inference.manifest import BUNDLED, Manifest
 from edge.inference.net import Net
 from edge.options import PipelineOptions
-from edge.person import Person
+from edge.person import UNKNOWN, Person
 from edge.vision.finder import Finder
 from edge.vision.hog import Svm
 from edge.vision.masking import MotionMasker
@@ -34,7 +34,10 @@ class Pipeline:
         folder = options.models or BUNDLED
         manifest = Manifest.load(folder)
         levels = manifest.chosen(options.levels)
-        self.levels = {name: tuple(level.labels) for name, level in levels.items()}
+        self.levels = {
+            name: tuple(label for label in level.labels if label != UNKNOWN)
+            for name, level in levels.items()
+        }
         """The labels of each level that is on."""
         nets = {name: Net.load(level, folder, len(level.labels)) for name, level in levels.items()}
         verifier = Net.load(manifest.verifier, folder, OUTPUTS)
@@ -42,6 +45,7 @@ class Pipeline:
         self._verifier = Verifier(verifier)
         self._svm = Svm(np.load(io.BytesIO(manifest.hog.read(folder))))
         self._labeller = Labeller(levels, nets)
+        self._recall = max((level.view.seconds for level in levels.values()), default=0.0)
         self._ids = count(1)
         self._shape: tuple[int, ...] = ()
         self._t = 0.0
@@ -51,8 +55,8 @@ class Pipeline:
         """Forget the background and everyone in view. Ids keep counting."""
         self.scene: Scene | None = None
         """The last frame as the models saw it, for the preview."""
-        self._masker = MotionMasker(self._options.vision)
-        self._finder = Finder(self._svm, self._verifier)
+        self._masker = MotionMasker(self._options.vision, recall=self._recall)
+        self._finder = Finder(self._svm, self._verifier, self._options.vision.width)
         self._tracker = Tracker(self._verifier, self._ids)
 
     def step(self, frame: np.ndarray, t: float) -> list[Person]:

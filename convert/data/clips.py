@@ -45,8 +45,9 @@ class Clip:
             return None
         return self._by_frame.get(frame) if self.marks else []
 
-    def stills(self) -> list[Still]:
-        masker, speeds = MotionMasker(VisionOptions()), self._speeds()
+    def stills(self, recall: float = 0.0) -> list[Still]:
+        """Each with the frames of `recall` seconds before it."""
+        masker, speeds = MotionMasker(VisionOptions(), recall=recall), self._speeds()
         stills: list[Still] = []
         keep: list[Box] = []
         stride, seen, kept_at = 1 if self.marks else 3, 0, 0.0
@@ -65,9 +66,10 @@ class Clip:
             ]
             keep, kept_at = [subject.box for subject in subjects if subject.clear], t
             if seen % stride == 0:
-                stills.append(Still(cv2.merge(scene.planes), subjects, self.complete))
+                planes = cv2.merge(scene.planes)
+                stills.append(Still(planes, subjects, self.complete, past=scene.past))
             seen += 1
-            if len(stills) * stills[0].planes.nbytes > MAX_BYTES:
+            if len(stills) * scene.grey.nbytes * (len(scene.planes) + len(scene.past)) > MAX_BYTES:
                 stills, stride = stills[::2], stride * 2
         return stills
 

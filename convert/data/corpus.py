@@ -1,6 +1,6 @@
 """Which stills each model learns from, and in what shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from convert.data.clips import indexed_clips
 from convert.data.labels import Levels
 from convert.data.rendered import Batch
 from convert.data.still import Still
+from edge.inference.manifest import MomentsView, View
 
-FAR_STILLS, CLOSE_STILLS = 40_000, 18_000
+STILLS = {"far": 40_000, "close": 18_000, "active": 10_000}
 
 Mix = list[tuple[float, list[Still]]]
 """Groups of stills, each with its share of the examples."""
@@ -26,36 +27,44 @@ def shared_evenly(share: float, groups: list[list[Still]]) -> Mix:
 class Corpus:
     data: Path
     levels: Levels
+    _loaded: dict[str, list[Still]] = field(default_factory=dict)
 
     def for_finding(self) -> Mix:
         rng = np.random.default_rng(0)
         return [
-            (0.56, self._far),
-            (0.10, self._close),
+            (0.53, self._rendered("far")),
+            (0.10, self._rendered("close")),
+            (0.03, self._rendered("active")),
             (0.10, list(photos.pedestrians(self._material, rng))),
             (0.08, list(photos.snapshots(self._material, rng))),
             *shared_evenly(0.08, [clip for clip in self._clips if clip[0].complete]),
             *shared_evenly(0.08, [clip for clip in self._clips if not clip[0].complete]),
         ]
 
-    def for_level(self, close_up: bool) -> Mix:
-        clips = shared_evenly(0.1, self._clips)
-        if not close_up:
-            return [(0.7, self._far), (0.2, self._close), *clips]
+    def for_level(self, view: View | MomentsView) -> Mix:
+        if isinstance(view, MomentsView):
+            clips = indexed_clips(self.data / "train", self.levels)
+            real = [clip.stills(view.seconds) for clip in clips if clip.marks]
+            return [(0.8, self._rendered("active")), *shared_evenly(0.2, real)]
+        far, close = self._rendered("far"), self._rendered("close")
+        if not view.close_up:
+            return [(0.7, far), (0.2, close), *shared_evenly(0.1, self._clips)]
         gestures = photos.gesture_photos(self._material, np.random.default_rng(0))
-        return [(0.1, self._far), (0.76, self._close), (0.04, list(gestures)), *clips]
+        return [
+            (0.05, far),
+            (0.78, close),
+            (0.07, list(gestures)),
+            *shared_evenly(0.1, self._clips),
+        ]
 
     @property
     def _material(self) -> Path:
         return self.data / "material"
 
-    @cached_property
-    def _far(self) -> list[Still]:
-        return Batch(self._material, close=False).stills(FAR_STILLS)
-
-    @cached_property
-    def _close(self) -> list[Still]:
-        return Batch(self._material, close=True).stills(CLOSE_STILLS)
+    def _rendered(self, framing: str) -> list[Still]:
+        if framing not in self._loaded:
+            self._loaded[framing] = Batch(self._material, framing).stills(STILLS[framing])
+        return self._loaded[framing]
 
     @cached_property
     def _clips(self) -> list[list[Still]]:

@@ -16,7 +16,10 @@ CORNERS = ("xtl", "ytl", "xbr", "ybr")
 def label_setup(levels: Levels) -> list[dict[str, object]]:
     """What to paste under Raw when making the CVAT task."""
     choice = {"mutable": True, "input_type": "select", "default_value": UNKNOWN}
-    attributes = [{"name": name, **choice, "values": [UNKNOWN, *levels[name]]} for name in levels]
+    attributes = [
+        {"name": name, **choice, "values": list(dict.fromkeys([UNKNOWN, *levels[name]]))}
+        for name in levels
+    ]
     return [
         {"name": "person", "type": "rectangle", "attributes": attributes},
         {"name": "ignore", "type": "rectangle", "attributes": []},

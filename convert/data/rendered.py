@@ -15,7 +15,7 @@ from tqdm import tqdm
 from convert.data.still import Still
 from convert.render.actors import Cast
 from convert.render.episode import Episode
-from convert.render.framing import CLOSE, FAR
+from convert.render.framing import FRAMINGS
 from convert.render.scenery import Scenery
 
 CACHE = Path(".cache/stills")
@@ -27,7 +27,7 @@ EDITION = 2
 @dataclass(frozen=True)
 class Batch:
     material: Path
-    close: bool
+    framing: str
     held_out: bool = False
     """With bodies and motions that training never sees."""
     procedural: bool = False
@@ -44,7 +44,8 @@ class Batch:
         return [still for shard in loaded for still in shard][:count]
 
     def _key(self, shard: int) -> list[int]:
-        return [EDITION, self.close, self.held_out, self.procedural, self.seed, shard]
+        kind = list(FRAMINGS).index(self.framing)
+        return [EDITION, kind, self.held_out, self.procedural, self.seed, shard]
 
     def _path(self, shard: int) -> Path:
         material = hashlib.sha256(bytes(self.material.resolve())).hexdigest()[:8]
@@ -54,7 +55,7 @@ class Batch:
         cv2.setNumThreads(1)
         rng = np.random.default_rng(self._key(shard))
         cast, scenery = _load(self.material, self.held_out, self.procedural)
-        framing = CLOSE if self.close else FAR
+        framing = FRAMINGS[self.framing]
         stills = [Episode(cast, scenery, framing, rng).still() for _ in range(SHARD)]
         unfinished = self._path(shard).with_suffix(".part")
         unfinished.write_bytes(pickle.dumps(stills))

@@ -9,7 +9,7 @@ import numpy as np
 from edge.options import VisionOptions
 from edge.vision.box import Box
 from edge.vision.masking import MotionMasker
-from edge.vision.scene import Scene
+from edge.vision.scene import Past, Scene
 
 EVERYWHERE = Box(0, 0, 1e5, 1e5)
 UNSCALED = VisionOptions(width=3840)
@@ -35,15 +35,21 @@ class Still:
     """Whether there is nobody outside the subjects' boxes."""
     decoys: list[Box] = field(default_factory=list)
     """Places worth a look that may hold nobody: ghosts in the background, and things."""
+    past: Past = ()
 
     @cached_property
     def scene(self) -> Scene:
-        return Scene.merged(self.planes)
+        return Scene.merged(self.planes, self.past)
 
 
-def watch(background: np.ndarray, frames: Iterable[np.ndarray], times: Iterable[float]) -> Scene:
+def watch(
+    background: np.ndarray,
+    frames: Iterable[np.ndarray],
+    times: Iterable[float],
+    recall: float = 0.0,
+) -> Scene:
     """The last scene, from the runtime's own masking, given what it had learnt long before."""
-    masker = MotionMasker(UNSCALED)
+    masker = MotionMasker(UNSCALED, recall=recall)
     scene = masker.update(background, -1000.0)
     for frame, t in zip(frames, times, strict=True):
         scene = masker.update(frame, t, keep=[EVERYWHERE])

@@ -52,6 +52,25 @@ class Tally:
         pairs = ((level, label) for level in self.levels for label in self.levels[level])
         return [pair for pair in pairs if self.said[pair]]
 
+    def balanced(self) -> float:
+        """The mean over the labels of the share that is both found and right."""
+        return float(np.mean([self.found(*pair) * self.right(*pair) for pair in self.seen()]))
+
+    def calibration(self) -> str:
+        """How often labels were right, for each fifth of the range of confidence."""
+        claims = [
+            claim
+            for (_, said), some in self.claims.items()
+            if said not in (MISSED, UNKNOWN)
+            for claim in some
+        ]
+        confidence, right = np.array(claims).T
+        fifths = np.minimum(confidence * 5, 4).astype(int)
+        return "\n".join(
+            f"confidence {confidence[chosen].mean():.2f}: {right[chosen].mean():.2f} right"
+            for chosen in (fifths == fifth for fifth in np.unique(fifths))
+        )
+
     def table(self) -> str:
         lines = [f"{'label':24}{'count':>7}{'found':>7}{'right':>7}{'AP':>7}"]
         for pair in self.seen():
@@ -64,7 +83,7 @@ class Tally:
         """A confusion matrix for each level: true labels down, said labels across."""
         folder.mkdir(parents=True, exist_ok=True)
         for level, labels in self.levels.items():
-            columns = [*labels, UNKNOWN, MISSED]
+            columns = list(dict.fromkeys([*labels, UNKNOWN, MISSED]))
             rows = [[level, *columns]]
             shares = np.zeros((len(labels) + 1, len(columns) + 1, 1))
             for number, label in enumerate(labels, 1):

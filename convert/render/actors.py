@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from convert.render import props
+from convert.render.exercises import EXERCISES, exercise
 from convert.render.figures import load_bodies
 from convert.render.gestures import ACTS, perform
 from convert.render.mesh import Mesh
 from convert.render.motion import MotionLibrary
 from convert.render.skeleton import CHEST, HAND, HIPS, Pose, turn
+from edge.person import UNKNOWN
 
 WAYS = {
     "walk": ("standing", "walking"),
@@ -21,6 +23,8 @@ WAYS = {
     "ride": ("sitting", "bicycling"),
     "lie": ("", "stationary"),
 }
+JOGGING = 315, 345
+"""Between these speeds, in cm a second, jogging becomes running."""
 
 
 @dataclass
@@ -43,6 +47,18 @@ def _hands_raised(pose: Pose) -> bool:
     joints = pose.positions()[-1]
     rise = (joints[list(HAND.values())] - joints[HIPS]) @ pose.rotations[-1, CHEST, :, 1]
     return bool(rise.max() > 22)
+
+
+def _activity(way: str, act: str | None, pose: Pose, times: np.ndarray) -> str:
+    if act in EXERCISES:
+        return act
+    if way == "run":
+        lately = np.argmin(np.abs(times + 0.3))
+        speed = np.linalg.norm(pose.root[-1] - pose.root[lately]) / max(-times[lately], 0.01)
+        return "jogging" if speed < JOGGING[0] else "running" if speed > JOGGING[1] else ""
+    if way == "busy" or act in ("wave", "clap", "punch"):
+        return ""  # too near to one of the exercises to be called none of them
+    return "walking" if way == "walk" else UNKNOWN
 
 
 class Cast:
@@ -75,7 +91,10 @@ class Cast:
             )
             if way != "run" and _hands_raised(pose) != (gesture == "others"):
                 gesture = ""  # a pause in a busy capture, or a fidget in an idle one
-        if act:
+        if act in EXERCISES:
+            exercise(act, pose, times, rng)
+            gesture = "others"
+        elif act:
             parts += perform(ACTS[act], pose, times, rng)
             gesture = ACTS[act].label
         elif way in ("walk", "stand") and rng.random() < 0.12:
@@ -91,6 +110,7 @@ class Cast:
         transforms = np.concatenate([transforms, floor], axis=1)[:-1]
         transforms[..., 3] -= origin
         labels = dict(zip(("posture", "locomotion", "gesture"), (*WAYS[way], gesture), strict=True))
+        labels["activity"] = _activity(way, act, pose, times)
         seat = props.seat(pose.root[-1, 1], rng) if way == "sit" else None
         return Actor(
             Mesh.joined(parts), figure.outfit, turn(1, -heading) @ transforms, labels, seat

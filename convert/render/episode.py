@@ -1,4 +1,4 @@
-"""Half a second in front of a random camera, reduced to one labelled still."""
+"""A moment in front of a random camera, reduced to one labelled still."""
 
 from dataclasses import dataclass, replace
 
@@ -39,7 +39,7 @@ class Episode:
         )
         self._shape = rows, columns
         interval = rng.choice(framing.intervals)
-        steps = int(np.ceil(HISTORY_SECONDS / interval))
+        steps = int(np.ceil(max(HISTORY_SECONDS, framing.recall) / interval))
         steps = steps if rng.random() < 0.92 else int(rng.integers(1, steps))
         self._times = np.append(-rng.uniform(0.7, 3), np.arange(-steps, 1) * interval)
         """A moment that the background remembers, then the frames."""
@@ -49,7 +49,7 @@ class Episode:
         lens[1] += lens[2] * height * rng.uniform(0, 0.3) * (rows < 1.3 * height)  # cuts off legs
         self._stage = self._lit(lens)
         depth = min(distance * 0.3, (rows / height - 0.5) * 70 / np.sin(np.radians(max(pitch, 8))))
-        floor = (columns / height - 0.3) * 85, min(depth, framing.depth)
+        floor = (columns / height - framing.margin) * 85, min(depth, framing.depth)
         self._actors = populate(framing, cast, floor, self._times, rng)
         self._backdrop = scenery.backdrop(self._shape, rng)
         self._clutter = [self._thing(scenery) for _ in range(rng.poisson(framing.things))]
@@ -58,6 +58,8 @@ class Episode:
             gusts = [noise(self._shape, height / rng.uniform(2, 12), rng) for _ in "xy"]
             self._sway = np.dstack(gusts) * rng.uniform(0.3, 2.5)
         self._lens = Lens(self._shape, rng)
+        zooms = framing.zooming and rng.random() < framing.zooming
+        self._zoom = rng.normal(0, 0.2) if zooms else 0.0
 
     def _lit(self, lens: np.ndarray) -> Stage:
         rng = self._rng
@@ -120,7 +122,12 @@ class Episode:
         background, learnt = self._background()
         gone = [number for number in learnt if self._rng.random() < self._framing.ghosts]
         shots = [self._shoot(moment, gone) for moment in range(1, len(self._times))]
-        scene = watch(background, [self._lens.film(shot.image) for shot in shots], self._times[1:])
+        times = self._times[1:]
+        frames = [
+            self._lens.film(shot.image, np.exp(self._zoom * t))
+            for shot, t in zip(shots, times, strict=True)
+        ]
+        scene = watch(background, frames, times, self._framing.recall)
         inside = [
             n for n, box in shots[-1].boxes.items() if box.clipped(*scene.grey.shape[::-1]).area
         ]
@@ -130,7 +137,8 @@ class Episode:
             for thing in self._clutter
         ]
         decoys = [box.clipped(scene.width, scene.height) for box in [*learnt.values(), *things]]
-        return Still(cv2.merge(scene.planes), subjects, decoys=[b for b in decoys if b.size > 18])
+        decoys = [box for box in decoys if box.size > 18]
+        return Still(cv2.merge(scene.planes), subjects, decoys=decoys, past=scene.past)
 
     def _subject(self, number: int, shots: list[Shot], grey: np.ndarray) -> Subject:
         actor, before, whole = (

@@ -1,11 +1,12 @@
-"""The two kinds of episode, and who is placed where in each."""
+"""The kinds of episode, and who is placed where in each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from convert.render.actors import Actor, Cast
+from convert.render.exercises import EXERCISES
 from convert.render.gestures import ACTS
 
 Range = tuple[float, float]
@@ -36,6 +37,12 @@ class Framing:
     things: float
     ghosts: float
     """The chance that someone who is in the background has left."""
+    margin: float = 0.3
+    """Of the picture's width, this many heights are left empty at the sides."""
+    recall: float = 0.0
+    """Seconds of old frames that a still keeps."""
+    zooming: float = 0.0
+    """The chance that the lens is zooming."""
 
 
 FAR = Framing(
@@ -72,6 +79,27 @@ CLOSE = Framing(
     things=0.25,
     ghosts=0.08,
 )
+ACTIVE = replace(
+    FAR,
+    height=(44, 84),
+    rows=(1.3, 1.7),
+    columns=(2.0, 2.8),
+    intervals=(1 / 15, 0.08, 0.08, 0.1, 1 / 7),
+    depth=100,
+    people=(1, 2.4),
+    room=110,
+    company=0,
+    facing=0.5,
+    ways={"walk": 20, "run": 24, "stand": 52, "sit": 5, "ride": 3},
+    acting=0.85,
+    acts=dict.fromkeys(ACTS, 1.0) | dict.fromkeys(EXERCISES, 25),
+    things=0.2,
+    ghosts=0.05,
+    margin=1.0,
+    recall=1.0,
+    zooming=0.1,
+)
+FRAMINGS = {"far": FAR, "close": CLOSE, "active": ACTIVE}
 
 
 def choose(weights: Mapping[str, float], rng: np.random.Generator) -> str:
@@ -101,7 +129,12 @@ def populate(
         if any(np.hypot(*(place - other)) < framing.room for other in places):
             continue
         acting = way in ("walk", "stand", "sit") and rng.random() < framing.acting
-        actor = cast.actor(way, choose(framing.acts, rng) if acting else None, times, rng)
+        act = choose(framing.acts, rng) if acting else None
+        if act in EXERCISES and way != "stand":
+            act = None
+        actor = cast.actor(way, act, times, rng)
+        if act == "boxing" and rng.random() < 0.7:
+            heading = rng.normal(rng.choice([-80, 80]), 25)
         actor.place(place[0], min(place[1], floor[1]), heading, rng.normal(1, 0.05))
         if actor.labels["gesture"] != "nothing" and np.cos(np.radians(heading)) < -0.25:
             actor.labels["gesture"] = ""  # the body hides the hands

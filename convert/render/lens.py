@@ -26,10 +26,11 @@ class Lens:
         patches = noise(self._shape, self._shape[0] * rng.uniform(0.2, 1), rng)
         return image * (rng.normal(1, 0.08) + patches * rng.exponential(0.05))
 
-    def film(self, image: np.ndarray) -> np.ndarray:
+    def film(self, image: np.ndarray, zoom: float = 1.0) -> np.ndarray:
         rows, columns = self._shape
-        if self._shake:
-            shift = np.column_stack([np.eye(2), self._rng.normal(0, self._shake, 2)])
+        if self._shake or zoom != 1:
+            shift = cv2.getRotationMatrix2D((columns / 2, rows / 2), 0, zoom)
+            shift[:, 2] = shift[:, 2] + self._rng.normal(0, self._shake, 2)
             image = cv2.warpAffine(image, shift, (columns, rows), borderMode=cv2.BORDER_REFLECT)
         y, x = self._rng.integers(16, size=2)
         image = (

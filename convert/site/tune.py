@@ -31,14 +31,16 @@ def tune(site: Path, base: Path, manifest: Manifest, out: Path, steps: int) -> N
     if out.exists():
         raise BadInput(f"{out} exists: name a new folder for the tuned models")
     training, held_out = zip(*map(split, site_clips(site, manifest.labels)), strict=True)
-    stills = [still for clip in training for still in clip.stills()]
+    taught = {name for clip in training for mark in clip.marks for name in mark.labels}
+    recall = max((manifest.levels[name].view.seconds for name in taught), default=0.0)
+    stills = [still for clip in training for still in clip.stills(recall)]
     _require_examples(manifest, Manifest.load(base), stills)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "models")
         shutil.copytree(base / "float", folder / "float")
         _fit_all(manifest, base, folder, stills, steps)
         manifest.save(folder)
-        export(folder, stills, [still for clip in held_out for still in clip.stills()])
+        export(folder, stills, [still for clip in held_out for still in clip.stills(recall)])
         shutil.move(folder, out)
     for name, models in (("before", base), ("after", out)):
         tally = score_clips(held_out, PipelineOptions(models=models))

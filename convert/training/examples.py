@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 from convert.data.corpus import Mix
 from convert.data.still import Still, Subject
 from convert.training.guesses import Guess, guesses, jittered
-from edge.inference.features import Reader
-from edge.inference.manifest import Level, View
+from edge.inference.features import reader_for
+from edge.inference.manifest import Level, MomentsView, View
 from edge.vision.verifier import offsets
 
 MIN_ALARM_PIXELS = 70
@@ -23,7 +22,7 @@ TEMPTED = -1.0
 
 
 class Examples(Protocol):
-    view: View
+    view: View | MomentsView
 
     def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         """Windows and targets."""
@@ -35,8 +34,8 @@ class Examples(Protocol):
 class VerifierExamples:
     """Targets: whether it is a person, four offsets, and whether each of those two counts."""
 
-    def __init__(self, mix: Mix, view: View, rng: random.Random) -> None:
-        self.view, self._reader, self._rng = view, Reader(view), rng
+    def __init__(self, mix: Mix, view: View | MomentsView, rng: random.Random) -> None:
+        self.view, self._reader, self._rng = view, reader_for(view), rng
         self._mistakes: deque[Guess] = deque(maxlen=12_000)
         self._guesses = guesses(mix, rng, self._mistakes)
         self._last: list[Guess] = []
@@ -47,7 +46,8 @@ class VerifierExamples:
         for still, box, person, found in self._last:
             dx, *rest = offsets(box, person.box) if person else (0, 0, 0, 0)
             mirror = self._rng.choice((1, -1))
-            windows.append(_mirrored(self._reader.read(still.scene, box), mirror))
+            window = self._reader.read(still.scene, box)
+            windows.append(window if mirror > 0 else self._reader.mirrored(window))
             targets.append([bool(found), dx * mirror, *rest, found is not None, bool(person)])
         return np.stack(windows), np.array(targets, np.float32)
 
@@ -61,7 +61,7 @@ class LevelExamples:
     """Targets mark the labels that are right. Rare labels come up more often than they occur."""
 
     def __init__(self, mix: Mix, name: str, level: Level, rng: random.Random) -> None:
-        self.view, self._reader, self._rng = level.view, Reader(level.view), rng
+        self.view, self._reader, self._rng = level.view, reader_for(level.view), rng
         self._pools: list[tuple[list[bool], list[tuple[Still, Subject]]]] = []
         shares: list[tuple[str, float]] = []
         for share, stills in mix:
@@ -87,21 +87,20 @@ class LevelExamples:
         speed = subject.speed * (rng.gauss(1, 0.15) if rng.random() < 0.94 else rng.random())
         speed = 0 if math.isnan(speed) else math.hypot(speed, rng.gauss(0, 0.05))
         window = self._reader.read(still.scene, jittered(subject.box, 0.028, 0.06, rng), speed)
-        return _mirrored(window, rng.choice((1, -1)))
+        return window if rng.random() < 0.5 else self._reader.mirrored(window)
 
 
 def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Still, Subject]]:
     """Everyone that a level can learn from."""
-    needs_speed = any("speed" in plane for plane in level.view.planes)
+    view = level.view
+    needs_speed = not isinstance(view, View) or any("speed" in plane for plane in view.planes)
     alarms = level.alarm.labels if level.alarm else []
     for still in stills:
+        if view.seconds and not still.past:
+            continue
         for subject in still.subjects:
             label = subject.labels.get(name)
             too_small = label in alarms and subject.box.size < MIN_ALARM_PIXELS
             speedless = needs_speed and math.isnan(subject.speed)
             if subject.clear and label and not (too_small or speedless):
                 yield still, subject
-
-
-def _mirrored(window: np.ndarray, mirror: int) -> np.ndarray:
-    return window if mirror > 0 else cv2.flip(window, 1).reshape(window.shape)

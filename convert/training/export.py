@@ -18,9 +18,10 @@ from convert.data.sample import read_sample
 from convert.data.still import Still
 from convert.training.examples import VerifierExamples, labelled
 from convert.training.guesses import jittered
+from convert.training.networks import predict
 from convert.training.train import load_checkpoint
 from edge.errors import Failure
-from edge.inference.features import Reader
+from edge.inference.features import reader_for
 from edge.inference.manifest import File, Level, Manifest, Model
 from edge.inference.net import Net
 
@@ -58,7 +59,7 @@ def _windows(name: str, model: Model, stills: list[Still]) -> np.ndarray:
     people = list(labelled(stills, name, model))
     # The sample has no labels for a level that a site has added.
     people = people or [(still, s) for still in stills for s in still.subjects if s.clear]
-    reader, chosen = Reader(model.view), rng.choices(people, k=WINDOWS)
+    reader, chosen = reader_for(model.view), rng.choices(people, k=WINDOWS)
     return np.stack(
         [reader.read(still.scene, jittered(s.box, 0.02, 0.05, rng), s.speed) for still, s in chosen]
     )
@@ -74,9 +75,9 @@ def convert(
     model.known_output = int8.answer_to_pattern()
     windows = _windows(name, model, agreement)
     start = time.thread_time()
-    quantised = [int8.run(window) for window in windows]
+    quantised = np.array([int8.run(window) for window in windows])
     milliseconds = (time.thread_time() - start) * 1000 / len(windows)
-    outputs = np.array([quantised, net.predict(windows / np.float32(255), 250, verbose=0)])
+    outputs = np.array([quantised, predict(net, windows)])
     answers = outputs.argmax(axis=2) if isinstance(model, Level) else outputs[..., 0] > 0
     return Conversion(name, content, milliseconds, float(np.mean(answers[0] == answers[1])))
 

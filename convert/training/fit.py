@@ -29,6 +29,28 @@ def _relight(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
             window[..., number] = cv2.LUT(cv2.extractChannel(window, number), curve)
 
 
+def _coarsen(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
+    """For a wide frame, the box makes the BDI and the MHI at a fraction of the grey's size."""
+    masks = [n for n, plane in enumerate(view.planes) if "grey" not in plane]
+    for window in windows[: len(windows) // 4]:
+        scale = rng.uniform(0.28, 0.7)
+        small = cv2.resize(window, None, fx=scale, fy=scale)
+        window[..., masks] = cv2.resize(small, view.size).reshape(window.shape)[..., masks]
+
+
+def _forward(net: keras.Model, x: tf.Tensor) -> tf.Tensor:
+    """The net in training. TensorFlow's fused normalisation saves a third of each step."""
+    for layer in net.layers[1:]:
+        if isinstance(layer, keras.layers.BatchNormalization) and layer.trainable:
+            gamma, beta, *moving = (weight.value for weight in layer.weights)
+            x, *statistics = tf.compat.v1.nn.fused_batch_norm(x, gamma, beta, epsilon=layer.epsilon)
+            for average, statistic in zip(moving, statistics, strict=True):
+                average.assign_add((statistic - average) * (1 - layer.momentum))
+        else:
+            x = layer(x)
+    return x
+
+
 def fit(
     net: keras.Model,
     loss: Loss,
@@ -53,7 +75,7 @@ def fit(
     def step(windows: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         pixels = tf.cast(windows, tf.float32) * (1 / 255)
         with tf.GradientTape() as tape:
-            outputs = net(pixels, training=True)
+            outputs = _forward(net, pixels)
             cost = loss(targets, outputs)
         optimizer.apply(tape.gradient(cost, net.trainable_variables), net.trainable_variables)
         return cost, outputs
@@ -62,7 +84,10 @@ def fit(
     with tqdm(range(done, steps), progress.name, steps, initial=done, mininterval=2) as bar:
         for number in bar:
             windows, targets = examples.batch(BATCH)
-            _relight(windows, examples.view, np.random.default_rng(number))
+            if isinstance(examples.view, View):
+                rng = np.random.default_rng(number)
+                _relight(windows, examples.view, rng)
+                _coarsen(windows, examples.view, rng)
             cost, outputs = step(windows, targets)
             examples.review(outputs.numpy())
             recent += (float(cost) - recent) / min(number - done + 1, 200)

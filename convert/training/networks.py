@@ -1,10 +1,11 @@
 """The nets' shape and what they are trained to minimise."""
 
 import keras
+import numpy as np
 import tensorflow as tf
 
-from edge.inference.features import Reader
-from edge.inference.manifest import View
+from edge.inference.features import reader_for
+from edge.inference.manifest import MomentsView, View
 
 Convolutions = tuple[tuple[int, int, int], ...]
 """Filters, kernel size and stride."""
@@ -12,14 +13,22 @@ WIDE: Convolutions = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (64, 3, 1)
 SLIM: Convolutions = ((16, 4, 2), (24, 3, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2))
 
 
-def build(view: View, convolutions: Convolutions, outputs: int) -> keras.Model:
-    """Plain convolutions: on windows this small they run faster in int8 than separable ones."""
-    window = x = keras.Input(Reader(view).shape)
-    for filters, kernel, stride in convolutions:
-        x = keras.layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
-        x = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.95)(x))
+def build(view: View | MomentsView, outputs: int, shape: Convolutions = ()) -> keras.Model:
+    """A CNN for a window, or an MLP for moments."""
+    window = x = keras.Input(reader_for(view).shape)
+    if isinstance(view, MomentsView):
+        x = keras.layers.Dense(192, activation="relu")(keras.layers.Rescaling(8, -4)(x))
+    else:
+        # Plain convolutions: on windows this small they run faster in int8 than separable ones.
+        for filters, kernel, stride in shape or (WIDE if view.close_up else SLIM):
+            x = keras.layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
+            x = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.95)(x))
     x = keras.layers.Dense(128, activation="relu")(keras.layers.Flatten()(x))
     return keras.Model(window, keras.layers.Dense(outputs)(x))
+
+
+def predict(net: keras.Model, windows: np.ndarray) -> np.ndarray:
+    return net.predict(windows / np.float32(255), 250, verbose=0)
 
 
 def with_fixed_statistics(net: keras.Model) -> keras.Model:

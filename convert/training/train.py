@@ -16,7 +16,7 @@ from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
 PROGRESS = Path(".cache/progress")
-STEPS = {"verifier": 28_000, "gesture": 14_000}
+STEPS = {"verifier": 36_000, "gesture": 24_000}
 USUAL_STEPS = 9_000
 RATE = 3e-3
 SEED = 0
@@ -50,13 +50,12 @@ def train(name: str, corpus: Corpus, folder: Path) -> None:
         return
     examples: Examples
     if name == "verifier":
-        view, loss = manifest.verifier.view, networks.verifier_loss
-        net = networks.build(view, networks.WIDE, OUTPUTS)
+        view = manifest.verifier.view
+        net, loss = networks.build(view, OUTPUTS, networks.WIDE), networks.verifier_loss
         examples = VerifierExamples(corpus.for_finding(), view, rng)
     else:
         level = manifest.levels[name]
-        view, loss, close_up = level.view, networks.level_loss, level.view.span < 1
-        net = networks.build(view, networks.WIDE if close_up else networks.SLIM, len(level.labels))
-        examples = LevelExamples(corpus.for_level(close_up), name, level, rng)
+        net, loss = networks.build(level.view, len(level.labels)), networks.level_loss
+        examples = LevelExamples(corpus.for_level(level.view), name, level, rng)
     fit(net, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name)
     net.save(checkpoint(folder, name))

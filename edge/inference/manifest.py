@@ -2,20 +2,21 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, ValidationError, model_validator
 
 import edge.models
 from edge.errors import BadInput
 from edge.options import Options
-from edge.person import UNKNOWN
 
 BUNDLED = Path(edge.models.__file__).parent
 
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,23}$")]
 Source = Literal["grey", "bdi", "mhi", "speed"]
+Plane = Annotated[dict[Source, float], Field(min_length=1)]
 Side = Annotated[int, Field(ge=8, le=256)]
+Seconds = Annotated[float, Field(gt=0, le=5)]
 
 
 class View(Options):
@@ -27,8 +28,31 @@ class View(Options):
     """The window's height, in body heights."""
     centre: float = 0.5
     """Where the window's centre lies, from the top of the box (0) to its bottom (1)."""
-    planes: list[dict[Source, float]] = Field(min_length=1, max_length=4)
+    planes: list[Plane] = Field(min_length=1, max_length=4)
     """Each input plane, as a weighted sum of the scene's planes and the track's speed."""
+
+    @property
+    def seconds(self) -> float:
+        """How far back it reads old frames."""
+        return 0.0
+
+    @property
+    def close_up(self) -> bool:
+        return self.span < 1
+
+
+class MomentsView(Options):
+    """The moments of a person's motion over several windows of time."""
+
+    ages: list[Seconds] = Field(min_length=1, max_length=32)
+    """The past frames to compare, newest first."""
+    windows: list[Seconds] = Field(min_length=1, max_length=8)
+
+    @property
+    def seconds(self) -> float:
+        return max(self.windows)
+
+    close_up: ClassVar[bool] = False
 
 
 class File(Options):
@@ -47,7 +71,7 @@ class File(Options):
 
 
 class Model(File):
-    view: View
+    view: View | MomentsView
     known_output: list[int] = Field(default_factory=list)
     """Its int8 answer to the test pattern, for the self-test."""
 
@@ -65,6 +89,7 @@ class Alarm(Options):
 
 class Level(Model):
     labels: list[Name] = Field(min_length=2)
+    """The net's outputs. `unknown` among them stands for none of the others."""
     default: bool = True
     refresh_seconds: float = Field(default=0.3, gt=0)
     smoothing_seconds: float = Field(default=0.6, gt=0)
@@ -84,8 +109,8 @@ class Manifest(Options):
     @model_validator(mode="after")
     def _names_exist(self) -> "Manifest":
         for name, level in self.levels.items():
-            if name in RESERVED or UNKNOWN in level.labels:
-                raise ValueError(f"{name}: that name, or the label {UNKNOWN}, is taken")
+            if name in RESERVED:
+                raise ValueError(f"{name}: that name is taken")
             alarms = [*level.alarm.labels, level.alarm.otherwise] if level.alarm else []
             used = [(name, label) for label in [*alarms, *level.needs]]
             for partners in level.needs.values():

@@ -1,11 +1,12 @@
 """One full-int8 net, with the window that it reads."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import BadInput, Failure
-from edge.inference.features import Reader
+from edge.inference.features import reader_for
 from edge.inference.interpreter import NAME, load
 from edge.inference.manifest import Model
 from edge.vision.box import Box
@@ -19,7 +20,7 @@ ROUNDING = 3
 
 class Net:
     def __init__(self, model: Model, content: bytes, outputs: int) -> None:
-        self._model, self.reader = model, Reader(model.view)
+        self._model, self.reader = model, reader_for(model.view)
         try:
             self._interpreter = load(content)
         except (ValueError, RuntimeError) as error:
@@ -51,8 +52,8 @@ class Net:
         return self.run(self.reader.read(scene, box, speed))
 
     def answer_to_pattern(self) -> list[int]:
-        rows, columns, planes = np.indices(self.reader.shape)
-        return self.quantised(((rows * 5 + columns**2 + planes * 80) % 256).astype(np.uint8))
+        pattern = np.arange(math.prod(self.reader.shape)) ** 2 // 7 % 256
+        return self.quantised(pattern.astype(np.uint8).reshape(self.reader.shape))
 
     def check(self) -> None:
         answer, known = self.answer_to_pattern(), self._model.known_output

@@ -9,9 +9,9 @@ from edge.vision.scene import Scene
 COMPONENTS = {"upright": 0.4, "seated": 0.65, "cyclist": 0.9}
 """Each has its own template, and its width in heights."""
 BLOCK, BLOCK_FEATURES = 8, 36
-PERSON = 40
+PERSON = 32
 """Pixels tall, in the probe."""
-WINDOW, PROBE = (5, 6), (9, 8)
+WINDOW, PROBE = (4, 5), (7, 6)
 """Columns and rows of blocks."""
 PLACES = [(x, y) for x in range(PROBE[0] - WINDOW[0] + 1) for y in range(PROBE[1] - WINDOW[1] + 1)]
 SHIFTS = (np.array(PLACES) - np.mean(PLACES, axis=0)) * BLOCK / PERSON
@@ -28,8 +28,8 @@ _BLOCKS = np.array([_GRID[:, x : x + WINDOW[0], y : y + WINDOW[1]].ravel() for x
 
 def describe(scene: Scene, guess: Box) -> np.ndarray:
     """For each place, the HOG of the grey picture and of the BDI."""
-    grey, bdi, _ = cv2.split(scene.window(guess.x, guess.y, guess.size / PERSON, _SIZE))
-    blocks = np.reshape(_HOG.compute(cv2.hconcat((grey, bdi))), (-1, BLOCK_FEATURES))
+    planes = scene.window(guess.x, guess.y, guess.size / PERSON, _SIZE, ("grey", "bdi"))
+    blocks = np.reshape(_HOG.compute(cv2.hconcat(planes)), (-1, BLOCK_FEATURES))
     return blocks.take(_BLOCKS, axis=0).reshape(len(PLACES), FEATURES)
 
 

@@ -28,8 +28,12 @@ UPSET_STRIDE = 16
 class MotionMasker:
     """Keeps the background and the motion history of one camera."""
 
-    def __init__(self, options: VisionOptions, history: float = HISTORY_SECONDS) -> None:
-        self._options, self._history = options, history
+    def __init__(
+        self, options: VisionOptions, history: float = HISTORY_SECONDS, recall: float = 0.0
+    ) -> None:
+        """The MHI spans `history` seconds, and scenes hold the frames of `recall` seconds."""
+        self._options, self._history, self._recall = options, history, recall
+        self._past: list[tuple[float, np.ndarray]] = []
         self._shape: tuple[int, ...] = ()
         self.settled_at = 0.0
         """When the background was last taken afresh."""
@@ -38,7 +42,7 @@ class MotionMasker:
         """The scene of a BGR or grey frame. The background under `keep` stays as it is."""
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) if frame.ndim == 3 else frame.copy()
         finer: list[np.ndarray] = []
-        while grey.shape[1] >= 2 * self._options.width:
+        while grey.shape[1] > self._options.width:
             finer.insert(0, grey)
             grey = halved(grey)
         if grey.shape != self._shape:
@@ -49,12 +53,13 @@ class MotionMasker:
             bdi = self._difference(grey)
         self._remember(grey, t)
         self._learn(grey, t, keep)
-        return Scene((grey, bdi, self._mhi), frame, finer)
+        past = [(t - then, old) for then, old in self._past]
+        return Scene((grey, bdi, self._mhi), frame, finer, past)
 
     def _start(self, grey: np.ndarray, t: float) -> None:
         self._shape = grey.shape
         self._background = BACKGROUNDS[self._options.background](grey)
-        self._mhi, self._previous = np.zeros_like(grey), grey
+        self._mhi, self._previous, self._past = np.zeros_like(grey), grey, []
         self.settled_at = self._learnt_at = self._remembered_at = t
 
     def _difference(self, grey: np.ndarray) -> np.ndarray:
@@ -80,6 +85,9 @@ class MotionMasker:
             moved = cv2.absdiff(grey, self._previous)
             cv2.threshold(moved, MOVED, 255, cv2.THRESH_BINARY, moved)
             cv2.max(self._mhi, moved, self._mhi)
+        if self._recall:
+            kept = [*self._past, (self._remembered_at, self._previous)]
+            self._past = [(then, old) for then, old in kept if t - then <= self._recall]
         self._previous, self._remembered_at = grey, t
 
     def _learn(self, grey: np.ndarray, t: float, keep: Sequence[Box]) -> None:

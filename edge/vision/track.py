@@ -70,9 +70,11 @@ class Track:
         """How badly a sighting fits, up to `GATE`."""
         own = self.box
         shift = ((box.x - own.x) ** 2 + (box.y - own.y) ** 2) / own.size**2
+        if (far := shift / (self.filter.variance + 0.01)) > GATE:
+            return far
         growth = math.log(box.height / own.height)
         unlike = cv2.norm(colours, self.colours, cv2.NORM_L1) / colours.size
-        return shift / (self.filter.variance + 0.01) + growth**2 / 0.03 + unlike * COLOUR_WEIGHT
+        return far + growth**2 / 0.03 + unlike * COLOUR_WEIGHT
 
     def hit(self, sighting: Sighting, colours: np.ndarray, scene: Scene, t: float) -> None:
         box, score = sighting

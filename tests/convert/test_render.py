@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from convert.render.actors import Cast
 from convert.render.episode import Episode
-from convert.render.framing import CLOSE, FAR
+from convert.render.framing import ACTIVE, CLOSE, FAR
 from convert.render.scenery import Scenery
 from convert.render.skeleton import ARM, HAND, HEAD, LEFT, Pose, swing, unit
 from edge.inference.manifest import BUNDLED, Manifest
@@ -46,10 +46,9 @@ def test_the_same_seed_renders_the_same_stills(cast):
 
 
 def test_every_label_is_rendered_at_a_fitting_speed(cast):
-    people = [
-        s for still in stills(cast, FAR, 70) + stills(cast, CLOSE, 40) for s in still.subjects
-    ]
-    for name, level in Manifest.load(BUNDLED).chosen(None).items():
+    rendered = stills(cast, FAR, 70) + stills(cast, CLOSE, 40) + stills(cast, ACTIVE, 60)
+    people = [subject for still in rendered for subject in still.subjects]
+    for name, level in Manifest.load(BUNDLED).levels.items():
         assert {person.labels.get(name) for person in people} >= set(level.labels)
     speeds = [
         np.median([person.speed for person in people if person.labels.get("locomotion") == label])

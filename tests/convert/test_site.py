@@ -3,13 +3,14 @@
 import json
 import shutil
 from collections import Counter
+from threading import Event
 
 import pytest
 
 from convert.__main__ import main
 from convert.data.labels import read_csv, write_csv
 from convert.data.sample import read_sample
-from convert.evaluation.stills import score_stills
+from convert.evaluation.stills import int8_net, score_stills
 from edge.capture.sources import DEMO_CLIP
 from edge.cli import execute
 from edge.inference.manifest import BUNDLED, Manifest
@@ -36,7 +37,7 @@ def test_a_site_adds_a_label_and_a_level_and_keeps_what_it_lacks(video, tmp_path
     assert main(["tune", str(video.parent), "--out", str(out), "--steps", "80", *additions]) == 0
     assert (out / "report/after-role.png").exists()
 
-    assert execute(["run", str(video), "--models", str(out), "--frames", str(frames)]) == 0
+    assert execute(["run", str(video), "--models", str(out), "--frames", str(frames)], Event()) == 0
     people = [
         p for line in frames.read_text().splitlines()[225:] for p in json.loads(line)["people"]
     ]
@@ -47,7 +48,11 @@ def test_a_site_adds_a_label_and_a_level_and_keeps_what_it_lacks(video, tmp_path
         for p in people
     )
     assert right[True] > 0.9 * right.total() > 100
-    before, after = (score_stills(read_sample("agreement"), f, ["gesture"]) for f in (BUNDLED, out))
+    before, after = (
+        score_stills(read_sample("agreement"), "gesture", level, int8_net(level, folder))
+        for folder in (BUNDLED, out)
+        for level in [Manifest.load(folder).levels["gesture"]]
+    )
     assert after.right("gesture", "smoking") > before.right("gesture", "smoking") - 0.2
 
 

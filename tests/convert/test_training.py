@@ -7,7 +7,7 @@ import pytest
 
 from convert.__main__ import main
 from convert.data.sample import SAMPLE, read_sample
-from convert.evaluation.stills import score_stills
+from convert.evaluation.stills import int8_net, score_stills
 from convert.training import export, fit, networks
 from convert.training.examples import LevelExamples
 from convert.training.guesses import guesses
@@ -27,10 +27,12 @@ def test_the_committed_sample_is_small():
     assert SAMPLE.stat().st_size < 5e6
 
 
-def test_the_int8_models_are_wired_to_their_labels():
-    tally = score_stills(read_sample("agreement"), BUNDLED, ["posture", "locomotion", "gesture"])
-    assert len(tally.seen()) == 11
-    assert min(tally.right(*pair) for pair in tally.seen()) > 0.6
+@pytest.mark.parametrize("name", ["posture", "locomotion", "gesture", "activity"])
+def test_the_int8_models_are_wired_to_their_labels(name):
+    level = Manifest.load(BUNDLED).levels[name]
+    tally = score_stills(read_sample("agreement"), name, level, int8_net(level, BUNDLED))
+    likeliest = [tally.said[pair].most_common(1)[0][0] for pair in tally.seen()]
+    assert likeliest == level.labels
 
 
 def test_a_conversion_that_disagrees_with_float_leaves_the_old_models(
@@ -64,7 +66,7 @@ def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
     def train(stop_at):
         examples = Stoppable(mix, "posture", POSTURE, random.Random(0))
         examples.stop_at = stop_at
-        net = networks.build(POSTURE.view, networks.SLIM, 2)
+        net = networks.build(POSTURE.view, 2)
         fit.fit(net, networks.level_loss, examples, 30, 3e-3, tmp_path / "progress")
         return examples.batches
 

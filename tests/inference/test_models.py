@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge.errors import BadInput, Failure
-from edge.inference.features import Reader
+from edge.inference.features import reader_for
 from edge.inference.interpreter import load
 from edge.inference.manifest import BUNDLED, Manifest
 from edge.options import PipelineOptions
@@ -81,6 +81,6 @@ def test_an_unknown_level_is_refused_with_those_that_exist():
 
 def test_gesturenet_reads_the_weighted_average_image():
     scene = Scene.merged(np.full((200, 200, 3), (7, 200, 100), np.uint8))
-    window = Reader(MANIFEST.levels["gesture"].view).read(scene, Box(100, 100, 40, 100))
+    window = reader_for(MANIFEST.levels["gesture"].view).read(scene, Box(100, 100, 40, 100))
     assert window.dtype == np.uint8
     assert (window == (7, 0.6 * 200 + 0.4 * 100)).all()

@@ -10,5 +10,6 @@ def test_each_place_has_the_features_of_a_probe_centred_there():
     middle = len(SHIFTS) // 2
     features = describe(scene, Box(100, 100, 20, PERSON))
     for place, (dx, dy) in enumerate(SHIFTS * PERSON):
-        centred = describe(scene, Box(100 + dx, 100 + dy, 20, PERSON))[middle]
+        x, y = np.array([100 + dx, 100 + dy]) - SHIFTS[middle] * PERSON
+        centred = describe(scene, Box(x, y, 20, PERSON))[middle]
         assert np.linalg.norm(features - centred, axis=1).argmin() == place

@@ -54,9 +54,7 @@ def test_the_motion_map_gives_what_moves_unless_a_track_explains_it():
     assert moving_regions(scene, [BLOCK]) == []
 
 
-@pytest.mark.parametrize(
-    ("width", "analysed"), [(320, 320), (1279, 1279), (1280, 640), (3841, 960)]
-)
-def test_frames_are_halved_while_they_stay_as_wide_as_the_setting(width, analysed):
+@pytest.mark.parametrize(("width", "analysed"), [(320, 320), (768, 384), (1280, 640), (3841, 480)])
+def test_frames_are_halved_until_they_are_no_wider_than_the_setting(width, analysed):
     scene = MotionMasker(VisionOptions()).update(np.zeros((241, width, 3), np.uint8), 0)
     assert scene.width == analysed

@@ -1,0 +1,1 @@
+"""Experiments behind the designs. Nothing that they train is shipped."""

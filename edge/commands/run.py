@@ -1,6 +1,7 @@
 """`actionedge run`: frames in, reports out, until the file ends or a signal says stop."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from edge.events.reporter import Report, Reporter, View
 from edge.outputs.console import CameraLog, Console, Progress
 from edge.outputs.frames import FramesFile
 from edge.outputs.output import Output
+from edge.outputs.systemd import Watchdog
 from edge.outputs.video import AnnotatedVideo
 from edge.person import Person
 from edge.pipeline import Pipeline
@@ -115,6 +117,8 @@ def _outputs(
         yield MqttOutput(settings, reporter, HealthMeter(source, pipeline.budget), stop)
     else:
         yield Console(with_alerts=bool(settings.rules))
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        yield Watchdog(address)
 
 
 def _refuse_to_overwrite(*files: str | Path | None) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
@@ -20,19 +20,24 @@ else:
     import tomli as tomllib
 
 MAX_FILE_BYTES = 2**20
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
-    values = _merged(_read_toml(file) if file else {}, _read_environment(), flags or {})
+    values = merged(read_toml(file) if file else {}, _read_environment(), flags or {})
+    return validated(Settings, values)
+
+
+def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
     for key in values:  # BaseSettings would take one such as `_env_file` as an order to itself
-        if key not in Settings.model_fields:
-            raise BadInput(_unknown(key))
+        if key not in model.model_fields:
+            raise BadInput(_unknown(key, model))
     try:
-        return Settings(**values)
+        return model(**values)
     except ValidationError as error:
         # A misspelt key is the cause of the missing one, so it goes first.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise BadInput(_explain(first)) from None
+        raise BadInput(_explain(first, model)) from None
 
 
 def fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -52,7 +57,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     return f"; did you mean {nearest[0]}?" if nearest else ""
 
 
-def _read_toml(file: Path) -> dict[str, Any]:
+def read_toml(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise BadInput(f"{file} is over 1 MiB, too large for a settings file")
@@ -74,21 +79,21 @@ def _read_environment() -> dict[str, Any]:
     return EnvSettingsSource(Settings)()
 
 
-def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Later layers win, key by key. None means not given."""
-    merged: dict[str, Any] = {}
+    result: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
-            below = merged.get(key, {})
+            below = result.get(key, {})
             if isinstance(value, dict) and isinstance(below, dict):
-                merged[key] = _merged(below, value)
+                result[key] = merged(below, value)
             elif value is not None:
-                merged[key] = value
-    return merged
+                result[key] = value
+    return result
 
 
-def _unknown(key: str) -> str:
-    known = [name for name, _ in fields_of(Settings)]
+def _unknown(key: str, model: type[BaseModel]) -> str:
+    known = [name for name, _ in fields_of(model)]
     leaf = key.rpartition(".")[2]
     leaf = "url" if leaf == "broker" else leaf  # the flag's name for it
     misplaced = [name for name in known if name.rpartition(".")[2] == leaf and "NAME" not in name]
@@ -96,10 +101,10 @@ def _unknown(key: str) -> str:
     return f"unknown setting {key}{suggestion(key, misplaced or [*known, *tables])}"
 
 
-def _explain(error: Mapping[str, Any]) -> str:
+def _explain(error: Mapping[str, Any], model: type[BaseModel]) -> str:
     """Quotes no value, which might be a password."""
     key = ".".join(str(part) for part in error["loc"] if part != "[key]")
     if error["type"] == "extra_forbidden":
-        return _unknown(key)
+        return _unknown(key, model)
     reason = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     return f"bad setting {key}: {reason}" if key else f"bad setting {reason}"

@@ -26,8 +26,9 @@ def _existing(path: Path) -> Path:
     return path
 
 
-def _host_name() -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "-", socket.gethostname().split(".")[0])[:24] or "camera"
+def name_from_host(host: str = "") -> str:
+    host = host or socket.gethostname()
+    return re.sub(r"[^A-Za-z0-9_-]", "-", host.split(".")[0])[:24] or "camera"
 
 
 def _state_folder() -> Path:
@@ -156,7 +157,9 @@ class Settings(BaseSettings, PipelineOptions):
         env_prefix=ENV_PREFIX, env_nested_delimiter="__", enable_decoding=False
     )
 
-    camera: Name = Field(default_factory=_host_name, description="This camera's name in topics.")
+    camera: Name = Field(
+        default_factory=name_from_host, description="This camera's name in topics."
+    )
     source: str | None = Field(default=None, repr=False, description="A video file or a camera.")
     budget: float = Field(
         default=0.04, gt=0, le=10, description="Seconds for a live frame before work is put off."

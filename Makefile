@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 FAULTS ?= 200
 BIN := .venv/bin
 
-.PHONY: demo test lint soak train convert evaluate bench fleet
+.PHONY: demo test lint soak train convert evaluate bench fleet pins bundle image push boot-test
 .SECONDARY:
 
 demo: .venv/has-runtime
@@ -11,7 +11,7 @@ demo: .venv/has-runtime
 	$(BIN)/actionedge run edge/demo.mp4 --camera demo --video-out out/demo.webm
 	@echo "The annotated video is out/demo.webm"
 
-test: .venv/has-test .venv/has-train
+test: .venv/has-test .venv/has-train .venv/has-deploy
 	$(BIN)/pytest
 
 lint: .venv/has-test
@@ -36,6 +36,25 @@ bench: .venv/has-runtime
 
 fleet: .venv/has-runtime
 	$(BIN)/python -m bench.fleet
+
+# The shell reads these values from its environment, so that a path with spaces stays one word.
+given = $(if $($(1)),--$(2) "$$$(1)")
+SITE = $(call given,CONFIG,config) $(call given,MODELS,models)
+
+pins: .venv/has-deploy
+	$(BIN)/python -m deploy pins
+
+bundle: .venv/has-deploy
+	$(BIN)/python -m deploy bundle $(call given,TARGET,target)
+
+image: .venv/has-deploy
+	$(BIN)/python -m deploy image $(call given,BASE,base) $(SITE) $(call given,OUT,out)
+
+push: .venv/has-deploy
+	$(BIN)/python -m deploy push $(call given,BOX,box) $(call given,BUNDLE,bundle) $(SITE)
+
+boot-test: .venv/has-test .venv/has-deploy
+	$(BIN)/pytest --exitfirst --verbose --durations=0 tests/deploy/boot/proof.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""From a checkout to a running box: bundles, images and upgrades over SSH."""

@@ -1,0 +1,1 @@
+"""The part that runs on the box, as root, under the name `actionedge-box`."""

@@ -45,10 +45,15 @@ class Corpus:
         if isinstance(view, MomentsView):
             clips = indexed_clips(self.data / "train", self.levels)
             real = [clip.stills(view.seconds) for clip in clips if clip.marks]
-            return [(0.8, self._rendered("active")), *shared_evenly(0.2, real)]
+            return [(0.88, self._rendered("active")), *shared_evenly(0.12, real)]
         far, close = self._rendered("far"), self._rendered("close")
         if not view.close_up:
-            return [(0.7, far), (0.2, close), *shared_evenly(0.1, self._clips)]
+            return [
+                (0.6, far),
+                (0.15, close),
+                (0.17, self._rendered("active")),
+                *shared_evenly(0.08, self._clips),
+            ]
         gestures = photos.gesture_photos(self._material, np.random.default_rng(0))
         return [
             (0.05, far),

@@ -38,7 +38,7 @@ CHOICES: dict[str, list[Planes]] = {
     ],
 }
 HISTORIES = (0.125, 0.25, 0.5, 1.0)
-STEPS = 2000
+STEPS = 1000
 
 
 def study(data: Path, folder: Path, _: Path) -> None:

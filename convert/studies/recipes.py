@@ -49,8 +49,8 @@ def _take(
 ) -> Take:
     """Of grey frames at 25 a second."""
     moved = changes(frames[-TAU:])
-    fading = np.arange(TAU - len(moved), TAU, dtype=np.float32) + 1
-    history = (moved * (fading / TAU)[:, None, None]).max(axis=0).astype(np.uint8)
+    fading = np.arange(TAU - moved.shape[1], TAU, dtype=np.float32) + 1
+    history = (moved * (fading / TAU)[:, None]).max(axis=1).astype(np.uint8)
     whole = [describe(history, binary, 0, 0)[3:] for binary in (True, False)]
     masker, reader, ours = (
         MotionMasker(VisionOptions(), recall=view.seconds),

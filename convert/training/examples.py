@@ -84,7 +84,7 @@ class LevelExamples:
     def _window(self, still: Still, subject: Subject) -> np.ndarray:
         rng = self._rng
         # A track's speed is noisy, and a new track has none yet.
-        speed = subject.speed * (rng.gauss(1, 0.15) if rng.random() < 0.94 else rng.random())
+        speed = subject.speed * (rng.gauss(0.97, 0.12) if rng.random() < 0.96 else rng.random())
         speed = 0 if math.isnan(speed) else math.hypot(speed, rng.gauss(0, 0.05))
         window = self._reader.read(still.scene, jittered(subject.box, 0.028, 0.06, rng), speed)
         return window if rng.random() < 0.5 else self._reader.mirrored(window)

@@ -5,7 +5,7 @@ import math
 from edge.inference.manifest import Level
 from edge.person import UNKNOWN
 
-SETTLED, SETTLED_DELAY = 0.85, 2.5
+SETTLED, SETTLED_DELAY = 0.8, 3.5
 """A label this likely is refreshed this many times less often."""
 ALARM_CHANCE = 0.6
 TOO_SMALL_TO_TELL = 0.8
@@ -42,7 +42,14 @@ class Belief:
         settled = self._readings > 2 and self._smoothed[logits.index(top)] > SETTLED
         wait = SETTLED_DELAY if settled else min(self._readings / 4, 1)
         self._read_at, self.due_at = t, t + level.refresh_seconds * wait
+        if level.alarm and height < level.alarm.min_height and self._readings > 1:
+            self.due_at = t + level.refresh_seconds * SETTLED_DELAY * 1.5  # little is left to tell
         self._hold_back_alarms(height, t)
+
+    def unsettle(self) -> None:
+        """The person has changed, so what was read before counts for little."""
+        self._readings = min(self._readings, 1)
+        self.due_at = min(self.due_at, self._read_at + self._level.refresh_seconds / 2)
 
     def give_up(self, t: float) -> None:
         self.chances, self._readings, self._calm_at = {}, 0, t

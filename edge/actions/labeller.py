@@ -1,5 +1,6 @@
 """Runs the action nets on whoever's labels are stalest."""
 
+import math
 from collections.abc import Callable, Mapping
 
 from edge.actions.belief import Belief
@@ -9,7 +10,8 @@ from edge.inference.net import Net
 from edge.vision.scene import Scene
 from edge.vision.track import Track
 
-READINGS_PER_FRAME = 7
+NEW_MANNER = 0.22
+READINGS_PER_FRAME = 4
 """Spreads the refreshes over frames. A new person's first readings come on top."""
 
 
@@ -18,6 +20,7 @@ class Labeller:
         self._levels, self._nets, self._conflicts = levels, nets, Conflicts(levels)
         self.beliefs: dict[int, dict[str, Belief]] = {}
         """By track id and level."""
+        self._manners: dict[int, tuple[float, float]] = {}
 
     def refresh(
         self, tracks: list[Track], scene: Scene, t: float, in_time: Callable[[], bool]
@@ -27,6 +30,7 @@ class Labeller:
             or {name: Belief(level, t) for name, level in self._levels.items()}
             for track in tracks
         }
+        self._manners = {track.id: self._manner(track) for track in tracks}
         due = sorted(
             (belief.is_read, belief.due_at, number, name)
             for number, track in enumerate(tracks)
@@ -39,6 +43,16 @@ class Labeller:
             if done and ((is_read and done >= READINGS_PER_FRAME) or not in_time()):
                 break
             self._read(name, tracks[number], scene, t)
+
+    def _manner(self, track: Track) -> tuple[float, float]:
+        """Speed and shape, as of their last change. A change makes settled labels due again."""
+        now = track.filter.speed**0.5, track.box.width / track.box.height
+        before = self._manners.get(track.id, now)
+        if math.dist(now, before) < NEW_MANNER:
+            return before
+        for belief in self.beliefs[track.id].values():
+            belief.unsettle()
+        return now
 
     def _read(self, name: str, track: Track, scene: Scene, t: float) -> None:
         level, beliefs, box = self._levels[name], self.beliefs[track.id], track.box

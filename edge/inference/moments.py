@@ -9,7 +9,7 @@ from edge.inference.manifest import MomentsView
 from edge.vision.box import Box
 from edge.vision.scene import Scene
 
-PIXELS = 48
+PIXELS = 36
 """To a body height, so that the opening removes the same detail at any size."""
 BESIDE, ABOVE, BELOW = 0.9, 0.7, 0.42
 """The window's reach from the box's centre, in body heights. It ends above the floor's shadows."""
@@ -28,6 +28,8 @@ _GAINS, _ROOTS, _MIRROR = np.array(
     ]
 ).T
 """For each feature: the gain and root that bring it near to 1, and its sign in a mirror."""
+_WHITE = 255 ** np.array([-0.5, 0, 0, *[0.5] * (len(_GAINS) - 3)])
+"""Undoes, after the roots, that white is 255 in an MHI and 1 in an MEI."""
 FULL_SPEED = 4.0
 """Body heights a second that fill the range of an input."""
 
@@ -41,19 +43,20 @@ def invariants(moments: dict[str, float]) -> list[float]:
 
 
 def changes(frames: list[np.ndarray]) -> np.ndarray:
-    """Where each picture differs from the next: 255 or 0. They are filtered as one tall image."""
+    """Where each picture differs from the next, 255 or 0: rows by pictures by columns."""
     rows, columns = frames[0].shape
-    smooth = cv2.GaussianBlur(cv2.vconcat(frames), (3, 3), 0)
-    moved = cv2.threshold(cv2.absdiff(smooth[:-rows], smooth[rows:]), MOVED, 255, 0)[1]
-    moved[::rows] = moved[rows - 1 :: rows] = 0  # where the blur mixed two pictures
+    smooth = cv2.GaussianBlur(cv2.hconcat(frames), (3, 3), 0)  # one wide image filters fastest
+    moved = cv2.absdiff(smooth[:, :-columns], smooth[:, columns:])
+    cv2.threshold(moved, MOVED, 255, cv2.THRESH_BINARY, moved)
+    moved[:, ::columns] = moved[:, columns - 1 :: columns] = 0  # where the blur mixed two pictures
     # An even kernel has no centre: with one anchor for both steps, the result would shift.
     opened = cv2.dilate(cv2.erode(moved, OPENING, anchor=(0, 0)), OPENING, anchor=(1, 1))
-    return opened.reshape(-1, rows, columns)
+    return opened.reshape(rows, -1, columns)
 
 
 def describe(image: np.ndarray, binary: bool, x: float, y: float) -> list[float]:
     """Of an MHI, or of its MEI if `binary`, around a person whose centre is at (x, y)."""
-    moments = cv2.moments(image if binary else image * np.float32(1 / 255), binary)
+    moments = cv2.moments(image, binary)
     mass = moments["m00"]
     if not mass:
         return [0.0] * len(_GAINS)
@@ -69,7 +72,8 @@ def describe(image: np.ndarray, binary: bool, x: float, y: float) -> list[float]
 class MomentReader:
     def __init__(self, view: MomentsView) -> None:
         self._view, images = view, 2 * len(view.windows)
-        self._gains, self._powers = np.tile(_GAINS, images), np.tile(1 / _ROOTS, images)
+        self._gains = np.tile([*_GAINS, *_GAINS * _WHITE], len(view.windows))
+        self._powers = np.tile(1 / _ROOTS, images)
         self._flips = np.append(np.tile(_MIRROR, images) < 0, False)
         self.shape: tuple[int, ...] = (len(self._flips),)
 
@@ -81,7 +85,8 @@ class MomentReader:
             forgotten = 255 * (1 - seconds / self._view.seconds)
             recent = cv2.subtract(history, (forgotten,))  # type: ignore[call-overload]
             features += describe(recent, True, x, y) + describe(recent, False, x, y)
-        squashed = np.tanh(np.copysign(np.abs(features) ** self._powers * self._gains, features))
+        values = np.array(features)
+        squashed = np.tanh(np.copysign(np.abs(values) ** self._powers * self._gains, values))
         pace = 2 * min(speed / FULL_SPEED, 1) - 1
         return (np.append(squashed, pace) * 127 + 128.5).astype(np.uint8)
 
@@ -109,16 +114,15 @@ class MomentReader:
         past = past if len(past) > 1 else [*past, *past]  # in the first frame nothing has moved
         moved = changes([cv2.resize(grey[top:bottom, left:right], shape) for _, grey in past])
         fading = [255 * max(1 - age / self._view.seconds, 0) for age, _ in past[:-1]]
-        history = (moved & np.array(fading, np.uint8)[:, None, None]).max(axis=0)
-        own = Box(box.x - left, box.y - top, box.width, box.height)
-        x, y = own.x * shape[0] / (right - left), own.y * shape[1] / (bottom - top)
-        return _attached(history, own.region(scale, ARMS_REACH)), x - 0.5, y - 0.5
+        history = (moved & np.array(fading, np.uint8).repeat(shape[0]).reshape(-1, shape[0])).max(1)
+        x, y = (box.x - left) * shape[0] / (right - left), (box.y - top) * shape[1] / (bottom - top)
+        reach = 2 * ARMS_REACH * PIXELS
+        _erase_detached(history, Box(x, y, box.width * scale + reach, box.height * scale + reach))
+        return history, x - 0.5, y - 0.5
 
 
-def _attached(history: np.ndarray, region: tuple[slice, slice]) -> np.ndarray:
-    """Only the patches of motion that reach into a region."""
-    count, numbered = cv2.connectedComponents(history)
-    patches = np.asarray(numbered, np.int32)
-    kept = np.zeros(count, np.uint8)
-    kept[patches[region]] = 255
-    return history & kept.take(patches)
+def _erase_detached(history: np.ndarray, person: Box) -> None:
+    for outline in cv2.findContours(history, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        if not person.shared(Box(x + width / 2, y + height / 2, width, height)):
+            cv2.fillPoly(history, [outline], (0,))

@@ -12,6 +12,7 @@ from edge.vision.scene import Scene
 from edge.vision.verifier import Sighting, Verifier
 
 PROBES_PER_SECOND, PROBES_PER_FRAME = 24, 3
+BUSY, IDLE_PROBES = 2, 40
 MIN_SIZE = 22
 """Pixels at the analysis width. Nobody smaller can be told from a post."""
 WORTH_A_SECOND_LOOK = -1.0
@@ -44,12 +45,15 @@ class Finder:
     def find(
         self, scene: Scene, known: Sequence[Box], t: float, in_time: Callable[[], bool]
     ) -> list[Sighting]:
-        earned = max(t - self._last, 0) * PROBES_PER_SECOND
+        idle = len(known) < BUSY
+        earned = max(t - self._last, 0) * (IDLE_PROBES if idle else PROBES_PER_SECOND)
         self._probes, self._last = min(self._probes + earned, PROBES_PER_FRAME), t
         if self._probes < 1 or not in_time():
             return []
         regions = [
-            r for r in moving_regions(scene, known) if self._rests.get(_spot(r), FRESH).until <= t
+            r
+            for r in moving_regions(scene, known)
+            if idle or self._rests.get(_spot(r), FRESH).until <= t
         ]
         sightings = []
         while regions and self._probes >= 1 and in_time():
@@ -59,7 +63,8 @@ class Finder:
                 sightings.append(sighting)
                 regions = [r for r in regions if r.shared(sighting.box) < 0.5 * r.area]
             else:
-                regions.remove(region)
+                if not idle:
+                    regions.remove(region)
                 self._rest(_spot(region), t)
         return sightings
 

@@ -10,35 +10,44 @@ from edge.vision.kalman import BoxFilter
 from edge.vision.scene import Scene
 from edge.vision.verifier import Sighting
 
-NOISE, CROWDED_NOISE = 0.025**2, 0.06**2
-"""Variance of a sighting, in body heights, for someone alone and someone partly hidden."""
-SURE = 3.0
-"""The score of a sighting that leaves no doubt."""
-FIRM = 2.0
-"""A track that lives on lower scores than this, in the open, is slowly given up."""
+NOISE = 0.025
+"""The error of a plain sighting, in body heights. Doubt multiplies it."""
+CROWDED_DOUBT, DOUBT_PER_POINT, DOUBT_PER_GROWTH = 1.0, 0.5, 8.0
+"""A sighting is doubted when somebody overlaps, its score falls, or its height jumps."""
+USUAL_SPREAD, USUAL_GROWTH = 2.0, 0.08
+"""Falls and jumps up to these are nothing."""
+USUAL_SECONDS = 3.0
+"""How slowly a lower score becomes the usual one."""
+PLAIN = 0.8
+"""A sighting with less doubt teaches the person's colours."""
+COLOUR_MEMORY = 0.2
+
 LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.12, 0.25
+"""Seconds between looks at someone in doubt, in plain view, and in plain view and still."""
 RESTING_SPEED = 0.1
 
-EVIDENCE_COST, EVIDENCE_NEEDED = 1.5, 5.0
-"""A track is shown once its scores, less the cost of each, add up to this."""
-STIRS_NEEDED, STIRRING = 3, 0.0005
-"""Someone who has not gone anywhere must be seen so often with this share of them moving."""
+FIRM = 2.0
+"""A track that lives on lower scores than this, in the open, is slowly given up."""
+EVIDENCE_COST = 1.5
+"""A new track's evidence is the sum of its scores, less this for each look."""
+STIRRING = 0.0005
+"""The share of a box that must move to show life."""
 TRAVELLED = 0.25
-
-COLOUR_WEIGHT = 0.12
-GATE = 9.0
+"""Body heights from where it began."""
 
 
 class Track:
     def __init__(self, sighting: Sighting, colours: np.ndarray, t: float) -> None:
-        self.filter = BoxFilter(sighting.box, t, NOISE)
+        self.filter = BoxFilter(sighting.box, t, NOISE**2)
         self.id = 0
         """0 until the track is confirmed."""
-        self.score, self.colours = sighting.score, colours
-        self.seen_at = self.looked_at = self.stirred_at = self.born_at = t
+        self.colours = colours
+        self.score = self._usual_score = sighting.score
+        self.origin = self.last_plain = sighting.box
+        self.born_at = self.looked_at = self.seen_at = self.plain_at = self.stirred_at = t
         self.due_at = t
-        self.stirs, self.evidence = 0, sighting.score - EVIDENCE_COST
-        self.origin, self.travelled = sighting.box, False
+        self.evidence = sighting.score - EVIDENCE_COST
+        self.stirs, self.travelled = 0, False
         self.crowded = False
         """Whether another track overlaps it."""
         self.exposure = 0.0
@@ -53,57 +62,55 @@ class Track:
         return self.seen_at < self.looked_at
 
     @property
-    def solid(self) -> bool:
-        """Whether it can hide others."""
-        return self.id > 0 and not self.missed
-
-    @property
-    def proven(self) -> bool:
-        return self.evidence >= EVIDENCE_NEEDED and (self.travelled or self.stirs >= STIRS_NEEDED)
+    def plain(self) -> bool:
+        return self.plain_at == self.looked_at
 
     @property
     def presence(self) -> float:
         """The chance that its box is on a person."""
         return math.exp(self.seen_at - self.looked_at) / (1 + math.exp(-self.score))
 
-    def cost(self, box: Box, colours: np.ndarray) -> float:
-        """How badly a sighting fits, up to `GATE`."""
-        own = self.box
-        shift = ((box.x - own.x) ** 2 + (box.y - own.y) ** 2) / own.size**2
-        if (far := shift / (self.filter.variance + 0.01)) > GATE:
-            return far
-        growth = math.log(box.height / own.height)
-        unlike = cv2.norm(colours, self.colours, cv2.NORM_L1) / colours.size
-        return far + growth**2 / 0.03 + unlike * COLOUR_WEIGHT
-
     def hit(self, sighting: Sighting, colours: np.ndarray, scene: Scene, t: float) -> None:
         box, score = sighting
-        plain = score > SURE and not self.crowded
-        self.filter.correct(box, NOISE if plain else CROWDED_NOISE, 1 if plain else 0.4)
-        if plain:
-            self.colours = cv2.addWeighted(self.colours, 0.8, colours, 0.2, 0)
-        self.score += (score - self.score) * 0.4
-        self.evidence += score - EVIDENCE_COST
-        if score > FIRM:
-            self.exposure = max(self.exposure - 2 * (t - self.looked_at), 0)
-        elif not self.crowded:
-            self.exposure += (t - self.looked_at) / 2
-        self.seen_at = self.looked_at = t
-        if not self.travelled:
-            way = math.hypot(box.x - self.origin.x, box.y - self.origin.y)
-            self.travelled = way > TRAVELLED * box.size
+        elapsed, self.looked_at, self.seen_at = t - self.looked_at, t, t
+        doubt = (
+            CROWDED_DOUBT * self.crowded
+            + DOUBT_PER_POINT * max(self._usual_score - score - USUAL_SPREAD, 0)
+            + DOUBT_PER_GROWTH * max(abs(math.log(box.height / self.box.height)) - USUAL_GROWTH, 0)
+        )
+        self.filter.correct(box, (NOISE * (1 + doubt)) ** 2, 1 / (1 + doubt))
+        if doubt < PLAIN:
+            self.last_plain, self.plain_at = box, t
+            self.colours = cv2.addWeighted(
+                self.colours, 1 - COLOUR_MEMORY, colours, COLOUR_MEMORY, 0
+            )
+        self._weigh(score, elapsed)
         resting = self.filter.speed < RESTING_SPEED
-        moving = scene.mhi[box.region()]
-        if not resting or (not self.crowded and cv2.countNonZero(moving) > STIRRING * box.area):
-            self.stirred_at = t
-            self.stirs += 1
-        steady = plain and self.id
-        self.due_at = t + (
-            LOOK_INTERVAL if not steady else RESTING_INTERVAL if resting else STEADY_INTERVAL
-        ) * bool(self.id)
+        self._note_life(box, resting, scene)
+        steady = RESTING_INTERVAL if resting else STEADY_INTERVAL
+        self.due_at = t + (0 if not self.id else steady if doubt < PLAIN else LOOK_INTERVAL)
 
     def miss(self, t: float) -> None:
         if not self.crowded:
             self.exposure += t - self.looked_at
         self.looked_at, self.due_at = t, t + LOOK_INTERVAL
         self.evidence -= EVIDENCE_COST
+
+    def _weigh(self, score: float, elapsed: float) -> None:
+        follow = 0.3 if score > self._usual_score else min(elapsed / USUAL_SECONDS, 1)
+        self._usual_score += (score - self._usual_score) * follow
+        self.score += (score - self.score) * 0.4
+        self.evidence += score - EVIDENCE_COST
+        if score > FIRM:
+            self.exposure = max(self.exposure - 2 * elapsed, 0)
+        elif not self.crowded:
+            self.exposure += elapsed / 2
+
+    def _note_life(self, box: Box, resting: bool, scene: Scene) -> None:
+        if not self.travelled:
+            self.travelled = math.dist(box[:2], self.origin[:2]) > TRAVELLED * box.size
+        if not resting or (
+            not self.crowded and cv2.countNonZero(scene.mhi[box.region()]) > STIRRING * box.area
+        ):
+            self.stirred_at = self.seen_at
+            self.stirs += 1

@@ -51,7 +51,7 @@ def test_the_opening_drops_specks_and_leaves_a_patch_in_place():
     before, after = np.full((2, 30, 30), 100, np.uint8)
     after[5, 5] = 160
     after[12:20, 12:20] = 118
-    assert changes([before, after])[0].any(axis=0).nonzero()[0].tolist() == list(range(12, 20))
+    assert changes([before, after])[:, 0].any(axis=0).nonzero()[0].tolist() == list(range(12, 20))
 
 
 def waving(fps=25, scale=1, shadow=None, mirror=False):

@@ -42,7 +42,7 @@ def push(box: str, bundle: Path | None, config: Path | None, models: Path | None
 
     folder = shlex.quote(sent.stdout.splitlines()[-1])
     unpack = "mkdir bundle && tar -xmf bundle.tar -C bundle --strip-components=1"
-    work = f"{unpack} && sudo python3 -I bundle/install" if bundle else f"sudo {_INSTALLED} apply"
+    work = f"{unpack} && sudo bundle/install" if bundle else f"sudo {_INSTALLED} apply"
     script = f"trap '' HUP; cd {folder} && {work}{options}; code=$?; rm -rf {folder}; exit $code"
     # A terminal lets sudo ask for its password.
     code = subprocess.run(_ssh(box, script, terminal=sys.stdin.isatty())).returncode

@@ -82,8 +82,9 @@ class Box:
             if name in host.APPLIANCE:
                 part.undone().apply(machine)
         services.enable_only(machine, [])
-        for name in _SHORTCUTS:
-            (machine.root / name).unlink(missing_ok=True)
+        first_boot = machine.root.glob("etc/systemd/system/**/actionedge-first-boot.service")
+        for path in [*first_boot, *(machine.root / name for name in _SHORTCUTS)]:
+            path.unlink(missing_ok=True)
         for release in list(self._home.glob("releases/*")):
             _remove(release)
         if purge:

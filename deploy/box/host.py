@@ -52,7 +52,8 @@ def host_name(box: BoxSettings, machine: Machine) -> str:
 
 def parts(box: BoxSettings, machine: Machine) -> dict[str, Part]:
     name = host_name(box, machine)
-    zone = str((machine.root / "etc/localtime").resolve()).partition("zoneinfo/")[2]
+    zone = box.timezone or str((machine.root / "etc/localtime").resolve()).partition("zoneinfo/")[2]
+    own_line_unless_named = rf"/^127\.0\.1\.1\s/{{/\s{name}(\s|$)/!s/\s.*/\t{name}/}}"
     return {
         "units": Part(
             files={f"etc/systemd/system/{u.name}": u.read_text() for u in UNITS.iterdir()}
@@ -64,11 +65,11 @@ def parts(box: BoxSettings, machine: Machine) -> dict[str, Part]:
         "watchdog": _drop_in("system", "[Manager]\nRuntimeWatchdogSec=15\n"),
         "hostname": Part(
             commands=[
-                ["sed", "-i", rf"/^127\.0\.1\.1\s/c127.0.1.1\t{name}", "/etc/hosts"],
+                ["sed", "-Ei", own_line_unless_named, "/etc/hosts"],
                 ["hostnamectl", "set-hostname", name],
             ]
         ),
-        "timezone": Part(commands=[["timedatectl", "set-timezone", box.timezone or zone or "UTC"]]),
+        "timezone": Part(commands=[["timedatectl", "set-timezone", zone]] if zone else []),
         "ssh": _ssh(box.ssh_keys),
         "ethernet": _connection("ethernet", box.ethernet, ""),
         "wifi": _wifi(box.wifi),

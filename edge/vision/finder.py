@@ -15,7 +15,7 @@ PROBES_PER_SECOND, PROBES_PER_FRAME = 24, 3
 BUSY, IDLE_PROBES = 2, 40
 MIN_SIZE = 22
 """Pixels at the analysis width. Nobody smaller can be told from a post."""
-WORTH_A_SECOND_LOOK = -1.0
+WORTH_A_SECOND_LOOK = -0.5
 
 
 class Rest(NamedTuple):

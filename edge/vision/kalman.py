@@ -7,8 +7,8 @@ from edge.vision.box import Box
 ACCELERATION = 0.12
 """Variance that the velocity gains in a second."""
 FIRST_VELOCITY = 1.5**2
-SHAPE_SECONDS = 0.12
-"""How fast the width and the height follow."""
+WIDTH_SECONDS, HEIGHT_SECONDS = 0.2, 0.08
+"""How slowly they follow. The width swings with each stride."""
 
 
 class BoxFilter:
@@ -45,10 +45,9 @@ class BoxFilter:
         self._covariance *= 1 - gain
         self.variance *= 1 - gain
         elapsed, self._corrected_at = self._t - self._corrected_at, self._t
-        follow = trust * elapsed / (elapsed + SHAPE_SECONDS)
         self.box = Box(
             x + gain * dx,
             y + gain * dy,
-            width + follow * (seen.width - width),
-            height + follow * (seen.height - height),
+            width + (seen.width - width) * trust * elapsed / (elapsed + WIDTH_SECONDS),
+            height + (seen.height - height) * trust * elapsed / (elapsed + HEIGHT_SECONDS),
         )

@@ -1,24 +1,26 @@
 """When a track is believed, and when it is given up."""
 
 from edge.vision.scene import Scene
-from edge.vision.track import Track
+from edge.vision.track import RESTING_SPEED, Track
 
-EVIDENCE_NEEDED = 5.0
+EVIDENCE_NEEDED, OVERWHELMING = 5.0, 14.0
 STIRS_NEEDED = 3
 """Someone who has not gone anywhere must be seen to move so many times."""
 TRIAL_SECONDS = 3.0
-MISSED_SECONDS, HIDDEN_SECONDS = 0.9, 3.0
+MISSED_SECONDS, HIDDEN_SECONDS = 1.1, 2.3
 """How long a track outlives its last sighting in the open, and behind somebody."""
-OLD_SECONDS, CLEAR = 2.0, 5.0
+OLD_SECONDS, CLEAR = 2.5, 6.0
 """That patience is earned in full by so long a life, and by such scores."""
 LIFELESS_SECONDS, STILL_SECONDS = 20.0, 900.0
 """With no pixel moving for so long it is a thing: sooner if it never went anywhere."""
-OUTSIDE, LEAVING = 0.3, 0.8
+OUTSIDE, LEAVING = 0.22, 0.75
 """With less than this share of its box in the frame a track has left: sooner if it is missed."""
 
 
 def proven(track: Track) -> bool:
-    return track.evidence >= EVIDENCE_NEEDED and (track.travelled or track.stirs >= STIRS_NEEDED)
+    hasty = track.evidence >= OVERWHELMING and track.stirs > 0 and track.filter.speed > RESTING_SPEED
+    alive = track.travelled or track.stirs >= STIRS_NEEDED
+    return hasty or (alive and track.evidence >= EVIDENCE_NEEDED)
 
 
 def gone(track: Track, scene: Scene, t: float) -> bool:

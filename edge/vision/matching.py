@@ -10,14 +10,14 @@ from edge.vision.box import Box
 from edge.vision.track import Track
 from edge.vision.verifier import Sighting
 
-SAME_PERSON = 0.5
+SAME_PERSON = 0.55
 """The overlap of two boxes on one person."""
-GATE, KIN = 9.0, 7.0
+GATE, KIN = 14.0, 7.0
 """The most that a sighting may cost to match a track, and a new track to take a lost one's id."""
 SLACK, GROWTH = 0.01, 0.03
 """Variances: of a place in body heights, beyond the filter's own, and of the log of a height."""
-COLOUR_WEIGHT = 0.12
-UNCONFIRMED = 3.0
+COLOUR_WEIGHT = 0.09
+UNCONFIRMED = 5.0
 """An extra cost, so that known people choose first."""
 WANDER, STRIDE = 0.15, 0.4
 """How far a lost person may have got: so many body heights, and so many more each second."""

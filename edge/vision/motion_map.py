@@ -9,7 +9,7 @@ from edge.vision.scene import Scene, halved
 
 COLUMNS = 200
 """The map is at most this wide."""
-FOREGROUND = 48
+FOREGROUND = 64
 """The BDI above which a pixel is not background."""
 NEIGHBOURHOOD, NEIGHBOURS = (3, 5), 3
 """A cell counts when so many around it do. That drops noise and joins limbs."""

@@ -10,25 +10,25 @@ from edge.vision.kalman import BoxFilter
 from edge.vision.scene import Scene
 from edge.vision.verifier import Sighting
 
-NOISE = 0.025
+NOISE = 0.02
 """The error of a plain sighting, in body heights. Doubt multiplies it."""
-CROWDED_DOUBT, DOUBT_PER_POINT, DOUBT_PER_GROWTH = 1.0, 0.5, 8.0
+CROWDED_DOUBT, DOUBT_PER_POINT, DOUBT_PER_GROWTH = 1.0, 0.35, 8.0
 """A sighting is doubted when somebody overlaps, its score falls, or its height jumps."""
-USUAL_SPREAD, USUAL_GROWTH = 2.0, 0.08
+USUAL_SPREAD, USUAL_GROWTH = 3.0, 0.08
 """Falls and jumps up to these are nothing."""
 USUAL_SECONDS = 3.0
 """How slowly a lower score becomes the usual one."""
 PLAIN = 0.8
 """A sighting with less doubt teaches the person's colours."""
-COLOUR_MEMORY = 0.2
+COLOUR_MEMORY = 0.12
 
-LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.12, 0.25
+LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.18, 0.25
 """Seconds between looks at someone in doubt, in plain view, and in plain view and still."""
 RESTING_SPEED = 0.1
 
 FIRM = 2.0
 """A track that lives on lower scores than this, in the open, is slowly given up."""
-EVIDENCE_COST = 1.5
+EVIDENCE_COST = 1.2
 """A new track's evidence is the sum of its scores, less this for each look."""
 STIRRING = 0.0005
 """The share of a box that must move to show life."""

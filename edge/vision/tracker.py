@@ -10,9 +10,9 @@ from edge.vision.scene import Scene
 from edge.vision.track import Track
 from edge.vision.verifier import Sighting, Verifier
 
-KEEP, START = 0.5, 2.0
+KEEP, START = 1.0, 2.5
 """The scores that keep a track, and that start one."""
-OFF_CENTRE = 0.5
+OFF_CENTRE = 0.55
 """A sighting that overlaps its guess by less is looked at again, from where it lies."""
 CROWDED = 0.15
 """The share of a box that another must cover to disturb it."""

@@ -11,6 +11,7 @@ from edge.vision.scene import Scene
 from edge.vision.track import Track
 
 NEW_MANNER = 0.22
+"""A change this large, in a box's aspect or the root of its speed, may be a new action."""
 READINGS_PER_FRAME = 4
 """Spreads the refreshes over frames. A new person's first readings come on top."""
 

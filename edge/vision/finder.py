@@ -13,6 +13,7 @@ from edge.vision.verifier import Sighting, Verifier
 
 PROBES_PER_SECOND, PROBES_PER_FRAME = 24, 3
 BUSY, IDLE_PROBES = 2, 40
+"""With fewer people than this in view there is time for so many probes a second."""
 MIN_SIZE = 22
 """Pixels at the analysis width. Nobody smaller can be told from a post."""
 WORTH_A_SECOND_LOOK = -0.5
@@ -28,7 +29,9 @@ class Rest(NamedTuple):
 Spot = tuple[int, int, int]
 FRESH = Rest(-math.inf, 0.0)
 REST_STEP, LONGEST_REST, FORGIVEN_SECONDS = 0.05, 0.6, 2.0
+"""Each vain probe lengthens a spot's rest, and a spot that was quiet for long starts anew."""
 CELL = 24
+"""A spot's side, in pixels."""
 
 
 def _spot(region: Box) -> Spot:

@@ -4,6 +4,7 @@ from edge.vision.scene import Scene
 from edge.vision.track import RESTING_SPEED, Track
 
 EVIDENCE_NEEDED, OVERWHELMING = 5.0, 14.0
+"""With the second, someone on the move is believed at once: a runner is soon gone."""
 STIRS_NEEDED = 3
 """Someone who has not gone anywhere must be seen to move so many times."""
 TRIAL_SECONDS = 3.0
@@ -18,9 +19,9 @@ OUTSIDE, LEAVING = 0.22, 0.75
 
 
 def proven(track: Track) -> bool:
-    hasty = track.evidence >= OVERWHELMING and track.stirs > 0 and track.filter.speed > RESTING_SPEED
-    alive = track.travelled or track.stirs >= STIRS_NEEDED
-    return hasty or (alive and track.evidence >= EVIDENCE_NEEDED)
+    if track.travelled or track.stirs >= STIRS_NEEDED:
+        return track.evidence >= EVIDENCE_NEEDED
+    return track.evidence >= OVERWHELMING and track.stirs > 0 and track.filter.speed > RESTING_SPEED
 
 
 def gone(track: Track, scene: Scene, t: float) -> bool:

@@ -17,7 +17,9 @@ OFF_CENTRE = 0.55
 CROWDED = 0.15
 """The share of a box that another must cover to disturb it."""
 NESTED = 0.75
+"""The share of the smaller of two boxes that the other must cover to hold it."""
 USUAL_ASPECT = 0.4
+"""A walker's width, in heights."""
 MAX_TRACKS = 200
 
 

@@ -3,10 +3,11 @@
 import subprocess
 
 from deploy.disk import Disk
-from tests.support.needs import program
+from tests.support.needs import ROOT, program
 
 CMDLINE = "console=ttyAMA0 root=PARTUUID=0a1b2c3d-02 rootfstype=ext4 fsck.repair=yes rootwait"
 START_MIB = 8
+WITH_ARM = ROOT / "tests/deploy/with_arm.sh"
 
 
 def call(name, *arguments, **options):

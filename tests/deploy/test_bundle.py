@@ -1,17 +1,16 @@
 """Bundles for Arm: that they resolve, and that one runs on an emulated Raspberry Pi 4's CPU."""
 
 import json
-import shutil
+import os
 import sys
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
 from deploy.bundle import build_bundle
 from deploy.targets import TARGETS
-from edge.capture.sources import DEMO_CLIP
-from tests.deploy.raspios import call
-from tests.support.needs import program
+from tests.deploy.raspios import WITH_ARM, call
+from tests.support.needs import missing, program
 from tests.support.truth import assert_whole
 
 CPUINFO = """processor\t: 0
@@ -23,6 +22,17 @@ CPU part\t: 0xd08
 CPU revision\t: 3
 
 """
+ENTER = """set -e
+mkdir -p root/proc root/dev root/run root/tmp
+mount -t proc proc root/proc
+mount --bind cpuinfo root/proc/cpuinfo
+mount --rbind /dev root/dev
+exec chroot root "$@"
+"""
+# All that `install` does before it needs systemd.
+INSTALL = """import pathlib, runpy
+print(runpy.run_path("/b/install")["install"](pathlib.Path("/b")))"""
+LEVELS = "posture", "locomotion", "gesture"
 
 
 @pytest.fixture(scope="module")
@@ -37,38 +47,55 @@ def test_the_pins_are_all_that_is_needed_and_fit_in_100_mb(name, bundle):
     assert bundle(name).stat().st_size <= 100e6
 
 
-def share_also_seen(frames, other_frames):
-    """Of the people in the first, those whose centre is in someone's box in the other."""
-    seen = [
-        any(
-            x <= left + width / 2 <= x + w and y <= top + height / 2 <= y + h
-            for x, y, w, h in other
-        )
-        for boxes, other in zip(frames, other_frames, strict=True)
-        for left, top, width, height in boxes
-    ]
-    return sum(seen) / len(seen)
-
-
-def test_arm_sees_the_people_that_this_computer_sees(bundle, tmp_path):
-    root, packages = tmp_path / "root", tmp_path / "packages"
-    qemu = program("qemu-aarch64-static")
+@pytest.fixture
+def on_arm(tmp_path):
+    """Runs a command in `root`: an arm64 Debian with Python alone, and no network."""
+    if os.geteuid():
+        missing("root")
+    program("qemu-aarch64-static")
     debian = "--variant=extract", "--arch=arm64", "--include=python3,libstdc++6", "bookworm"
-    call("mmdebstrap", *debian, root)
-    (root / "proc").mkdir(exist_ok=True)
-    (root / "proc/cpuinfo").write_text(CPUINFO)
-    call("tar", "-xf", bundle("bookworm"), "-C", tmp_path)
-    for wheel in tmp_path.glob("actionedge-*/wheels/*.whl"):
-        shutil.unpack_archive(wheel, packages, "zip")
-    shutil.copytree(packages / "edge", tmp_path / "edge")
+    call("mmdebstrap", *debian, tmp_path / "root")
+    (tmp_path / "cpuinfo").write_text(CPUINFO)
+    alone = "unshare", "--mount", "--net", WITH_ARM, "sh", "-c", ENTER, "sh"
+    return lambda *command: call(*alone, *command, cwd=tmp_path)
 
-    def boxes(folder, *python):
-        events = call(*python, "-m", "edge", "run", DEMO_CLIP, "--frames", "frames", cwd=folder)
-        assert_whole([json.loads(line) for line in events.splitlines()])
-        frames = map(json.loads, (folder / "frames").read_text().splitlines())
-        return [[person["box"] for person in frame["people"]] for frame in frames]
 
-    arm = boxes(packages, qemu, "-L", root, "-cpu", "cortex-a72", root / "usr/bin/python3.11")
-    here = boxes(tmp_path, sys.executable)
-    # Not all: the decoder and OpenCV round pixels differently there, which can tip a close call.
-    assert min(share_also_seen(arm, here), share_also_seen(here, arm)) >= 0.7
+def overlap(person, other):
+    (left, top, width, height), (x, y, w, h) = person["box"], other["box"]
+    across, down = min(left + width, x + w) - max(left, x), min(top + height, y + h) - max(top, y)
+    shared = max(across, 0) * max(down, 0)
+    return shared / (width * height + w * h - shared)
+
+
+def agreement(frames, other_frames):
+    """The share of the first's boxes that the other has too, and of those, the share of labels."""
+    pairs = [
+        (person, max(other["people"], key=partial(overlap, person), default=None))
+        for frame, other in zip(frames, other_frames, strict=True)
+        for person in frame["people"]
+    ]
+    found = [(one, other) for one, other in pairs if other and overlap(one, other) >= 0.5]
+    labels = [one[level] == other[level] for one, other in found for level in LEVELS]
+    return len(found) / len(pairs), sum(labels) / len(labels)
+
+
+def parsed(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_arm_installs_offline_and_agrees_with_this_computer(bundle, on_arm, tmp_path):
+    root = tmp_path / "root"
+    call("tar", "-xf", bundle("bookworm"), "-C", root, "--one-top-level=b", "--strip-components=1")
+    release = on_arm("python3", "-I", "-c", INSTALL).splitlines()[-1]
+    [clip] = root.glob("opt/**/edge/demo.mp4")
+    for events in (
+        on_arm(f"{release}/bin/actionedge", "run", clip.relative_to(root), "--frames", "arm"),
+        call(sys.executable, "-m", "edge", "run", clip, "--frames", root / "here"),
+    ):
+        assert_whole(parsed(events))
+        print(len(parsed(events)), "events")
+    arm, here = (parsed((root / name).read_text()) for name in ("arm", "here"))
+    shares = *agreement(arm, here), *agreement(here, arm)
+    print("boxes and labels that agree, each way:", shares)
+    # Not all: the decoder, resizing and the nets round differently there, which tips close calls.
+    assert min(shares) >= 0.85

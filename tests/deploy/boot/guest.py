@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deploy.disk import Disk
 from edge.capture.sources import DEMO_CLIP
-from tests.deploy.raspios import call, write_image
+from tests.deploy.raspios import WITH_ARM, call, write_image
 from tests.support.needs import ROOT, program
 from tests.support.process import Process, eventually, free_port
 
@@ -22,6 +22,9 @@ FILES = {
     "etc/fstab": "PARTUUID=0a1b2c3d-01 /boot/firmware vfat defaults 0 2\n"
     "PARTUUID=0a1b2c3d-02 / ext4 defaults,noatime 0 1\n",
     "etc/modules-load.d/watchdog.conf": "softdog\n",
+    # For Debian's own units, which emulation slows. Ours keep their limits.
+    "etc/systemd/system.conf.d/slow.conf": "[Manager]\nDefaultTimeoutStartSec=600\n"
+    "DefaultDeviceTimeoutSec=600\n",
     "etc/systemd/timesyncd.conf": "[Time]\nFallbackNTP=\n",
     "etc/cloud/cloud.cfg.d/99.cfg": "datasource_list: [NoCloud, None]\n"
     "datasource: {NoCloud: {seedfrom: 'file:///boot/firmware/'}}\n"
@@ -37,7 +40,7 @@ def build_base(suite, folder):
     cache.mkdir(parents=True, exist_ok=True)
     if not (cache / "root.tar").exists():
         program("mmdebstrap")
-        call("unshare", "--mount", HERE / "debian.sh", suite, cache)
+        call("unshare", "--mount", WITH_ARM, HERE / "debian.sh", suite, cache)
     (root := folder / "root").mkdir()
     call("tar", "-xf", cache / "root.tar", "--numeric-owner", "-C", root)
     for name, text in FILES.items():

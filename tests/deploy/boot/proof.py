@@ -23,7 +23,7 @@ from tests.support.process import Process, eventually
 SUITE = os.environ.get("SUITE", "trixie")
 PASSWORD = "p@ss word'\"$x"
 CAMERA = f"gate-{SERIAL}"
-UNIT = f"actionedge@{CAMERA}"
+UNIT = f"actionedge@{CAMERA}.service"
 MAKE = "make", "--assume-old=.venv/has-deploy"
 SETTLED = "! systemctl list-jobs | grep -q actionedge && [ ! -e /opt/actionedge/trial ]"
 
@@ -143,7 +143,7 @@ def test_events_reach_the_broker_from_inside_the_sandbox(guest, reader):
     guest.run("systemctl stop camera")
     assert guest.run(f"systemctl show --value -p NRestarts {UNIT}") == "0"
     assert reader.on("health", CAMERA)[-1]["clock_synced"] is False  # None, if adjtimex is barred
-    assert guest.run(f"cat /sys/fs/cgroup/system.slice/*/{UNIT}.service/memory.max") == str(2**29)
+    assert guest.run(f"cat /sys/fs/cgroup/system.slice/*/{UNIT}/memory.max") == str(2**29)
     print(guest.run(f"systemd-analyze verify {UNIT}; systemd-analyze security {UNIT} | tail -1"))
     assert PASSWORD not in guest.run("journalctl; ps axeww")
 

@@ -15,7 +15,8 @@ from tests.support.truth import assert_whole
 
 
 def call(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    apart = os.environ | {"PYTHONPATH": ""}  # or the checkout may pass for the installed package
+    done = subprocess.run(command, cwd=cwd, env=apart, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

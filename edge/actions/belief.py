@@ -5,11 +5,11 @@ import math
 from edge.inference.manifest import Level
 from edge.person import UNKNOWN
 
-SETTLED, SETTLED_DELAY = 0.8, 3.5
-"""A label this likely is refreshed this many times less often."""
+SETTLED = 0.8
+"""A label this likely is refreshed less often."""
 ALARM_CHANCE = 0.6
-TOO_SMALL_TO_TELL = 0.8
-"""What is left of the confidence for someone too small to show an alarm."""
+TOO_SMALL_TO_TELL, TOO_SMALL_DELAY = 0.8, 3
+"""Someone too small to show an alarm keeps this much confidence, and waits so many times longer."""
 
 
 class Belief:
@@ -21,6 +21,7 @@ class Belief:
         self.due_at = self._read_at = self._calm_at = t
         self._smoothed = [0.0] * len(level.labels)
         self._readings = 0
+        self.settled = False
 
     @property
     def is_read(self) -> bool:
@@ -39,20 +40,23 @@ class Belief:
             old * (1 - fresh) + new * scale for old, new in zip(self._smoothed, odds, strict=True)
         ]
         self.chances = dict(zip(level.labels, self._smoothed, strict=True))
-        settled = self._readings > 2 and self._smoothed[logits.index(top)] > SETTLED
-        wait = SETTLED_DELAY if settled else min(self._readings / 4, 1)
-        self._read_at, self.due_at = t, t + level.refresh_seconds * wait
+        self.settled = self._readings > 2 and self._smoothed[logits.index(top)] > SETTLED
         if level.alarm and height < level.alarm.min_height and self._readings > 1:
-            self.due_at = t + level.refresh_seconds * SETTLED_DELAY * 1.5  # little is left to tell
+            wait = level.settled_seconds * TOO_SMALL_DELAY
+        elif self.settled:
+            wait = level.settled_seconds
+        else:
+            wait = level.refresh_seconds * min(self._readings / 4, 1)
+        self._read_at, self.due_at = t, t + wait
         self._hold_back_alarms(height, t)
 
     def unsettle(self) -> None:
         """The person has changed, so what was read before counts for little."""
-        self._readings = min(self._readings, 1)
+        self._readings, self.settled = min(self._readings, 1), False
         self.due_at = min(self.due_at, self._read_at + self._level.refresh_seconds / 2)
 
     def give_up(self, t: float) -> None:
-        self.chances, self._readings, self._calm_at = {}, 0, t
+        self.chances, self._readings, self.settled, self._calm_at = {}, 0, False, t
         self.due_at = t + self._level.refresh_seconds
 
     def _hold_back_alarms(self, height: float, t: float) -> None:

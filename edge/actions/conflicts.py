@@ -21,6 +21,11 @@ class Conflicts:
             for other in partners.keys() & levels.keys()
             for clash in set(levels[other].labels) - set(partners[other])
         }
+        self._implied = {
+            (name, label): [(other, only[0]) for other, only in partners.items() if len(only) == 1]
+            for name, level in levels.items()
+            for label, partners in level.needs.items()
+        }
         tied = {name for pair in self._forbidden for name, _ in pair}
         together = tuple(name for name in levels if name in tied)
         self._groups = {name: together if name in tied else (name,) for name in levels}
@@ -32,6 +37,14 @@ class Conflicts:
             ]
             for group in self._groups.values()
         }
+
+    def implied(self, level: str, beliefs: Mapping[str, Belief]) -> bool:
+        """Whether a settled label leaves this level no choice, as walking does to posture."""
+        own = level, beliefs[level].label
+        return any(
+            belief.settled and own in self._implied.get((name, belief.label), ())
+            for name, belief in beliefs.items()
+        )
 
     def settle(self, level: str, beliefs: Mapping[str, Belief]) -> None:
         """Decide a level that has news, together with those tied to it."""

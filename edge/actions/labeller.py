@@ -37,7 +37,7 @@ class Labeller:
             for number, track in enumerate(tracks)
             if not track.missed
             for name, belief in self.beliefs[track.id].items()
-            if belief.due_at <= t
+            if belief.due_at <= t and not self._conflicts.implied(name, self.beliefs[track.id])
         )
         for done, (is_read, _, number, name) in enumerate(due):
             # One reading always runs, so that nobody starves on a slow box.

@@ -92,6 +92,7 @@ class Level(Model):
     """The net's outputs. `unknown` among them stands for none of the others."""
     default: bool = True
     refresh_seconds: float = Field(default=0.3, gt=0)
+    settled_seconds: float = Field(default=1.2, gt=0)
     smoothing_seconds: float = Field(default=0.6, gt=0)
     max_aspect: float | None = None
     """A box that is wider than this many heights is someone lying down: `unknown`."""

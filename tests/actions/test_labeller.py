@@ -14,17 +14,17 @@ SCENE = Scene.merged(np.zeros((100, 100, 3), np.uint8))
 
 
 class Recorder:
-    def __init__(self, name, log):
-        self.name, self.log = name, log
+    def __init__(self, name, log, says):
+        self.name, self.log, self.says = name, log, says
 
     def read(self, scene, box, speed):
         self.log.append((box.x, self.name))
-        return [5.0] + [0.0] * (len(LEVELS[self.name].labels) - 1)
+        return [5.0 * (label in self.says) for label in LEVELS[self.name].labels]
 
 
-def label(boxes, frames, in_time):
+def label(boxes, frames, in_time, says=("sitting", "stationary", "nothing")):
     log = []
-    labeller = Labeller(LEVELS, {name: Recorder(name, log) for name in LEVELS})
+    labeller = Labeller(LEVELS, {name: Recorder(name, log, says) for name in LEVELS})
     tracks = [Track(Sighting(box, 8), np.zeros(3), 0) for box in boxes]
     for number, track in enumerate(tracks, 1):
         track.id = number
@@ -34,9 +34,18 @@ def label(boxes, frames, in_time):
 
 
 def test_labels_are_refreshed_a_few_times_a_second_not_in_every_frame():
-    _, readings = label([Box(1, 50, 20, 60)], frames=250, in_time=True)
+    _, readings = label([Box(1, 50, 60, 180)], frames=250, in_time=True)
     assert len(readings) == 3
     assert all(6 <= count <= 50 for count in readings.values())
+
+
+def test_the_posture_of_a_steady_walker_is_not_read_again():
+    walker = [Box(1, 50, 20, 60)]
+    says = "standing", "walking", "nothing"
+    (_, soon), (labeller, later) = (label(walker, frames, True, says) for frames in (25, 250))
+    assert later[1, "posture"] == soon[1, "posture"]
+    assert later[1, "locomotion"] > soon[1, "locomotion"]
+    assert labeller.beliefs[1]["posture"].label == "standing"
 
 
 def test_with_no_time_at_all_nobody_in_a_crowd_starves():

@@ -98,4 +98,4 @@ def test_arm_installs_offline_and_agrees_with_this_computer(bundle, on_arm, tmp_
     shares = *agreement(arm, here), *agreement(here, arm)
     print("boxes and labels that agree, each way:", shares)
     # Not all: the decoder, resizing and the nets round differently there, which tips close calls.
-    assert min(shares) >= 0.85
+    assert min(shares) >= 0.9

@@ -34,7 +34,7 @@ FILES = {
 }
 
 
-def build_base(suite, folder):
+def build_base(suite, cloud_init, folder):
     """The image, kernel and initrd. Debian itself is built once, and kept in .cache."""
     cache = ROOT / ".cache/guest" / suite
     cache.mkdir(parents=True, exist_ok=True)
@@ -55,7 +55,7 @@ def build_base(suite, folder):
     call("ffmpeg", "-i", DEMO_CLIP, "-vf", "fps=8", "-q:v", "4", root / "opt/camera/%04d.jpg")
     for name in ("vmlinuz", "initrd.img"):
         shutil.copy(next(root.glob(f"boot/{name}-*")), folder / name)
-    seed = {} if suite == "bookworm" else {"user-data": "#cloud-config\n", "meta-data": ""}
+    seed = {"user-data": "#cloud-config\n", "meta-data": ""} if cloud_init else {}
     write_image(folder / "base.img", root, seed, root_mib=3000)
     shutil.rmtree(root)
     return folder / "base.img"

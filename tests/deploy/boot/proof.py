@@ -1,6 +1,7 @@
 """`make boot-test`: one box's life, in order, on emulated Arm with real systemd. It needs root.
 
-SUITE=bookworm or trixie picks the system, and with it the kind of Imager's customisation.
+SUITE=bookworm or trixie picks the system. Imager customises Bookworm with firstrun.sh and Trixie
+with cloud-init, or with FIRSTRUN=1 as it does the first Trixie image.
 """
 
 import json
@@ -21,6 +22,7 @@ from tests.support.needs import ROOT
 from tests.support.process import Process, eventually
 
 SUITE = os.environ.get("SUITE", "trixie")
+CLOUD_INIT = SUITE == "trixie" and not os.environ.get("FIRSTRUN")
 PASSWORD = "p@ss word'\"$x"
 CAMERA = f"gate-{SERIAL}"
 UNIT = f"actionedge@{CAMERA}.service"
@@ -68,7 +70,7 @@ def site(folder, more="", camera="gate-{serial}"):
 
 @pytest.fixture(scope="module")
 def guest(folder, broker, reader):
-    base, image = build_base(SUITE, folder), folder / "card.img"
+    base, image = build_base(SUITE, CLOUD_INIT, folder), folder / "card.img"
     given = f"BASE={base}", f"CONFIG={site(folder)}", f"OUT={image}"
     powerless = "unshare", "--map-user=1000", "--map-group=1000"
     call(*powerless, *MAKE, "image", *given, cwd=ROOT)

@@ -30,13 +30,12 @@ class Corpus:
     _loaded: dict[str, list[Still]] = field(default_factory=dict)
 
     def for_finding(self) -> Mix:
-        rng = np.random.default_rng(0)
         return [
             (0.53, self._rendered("far")),
             (0.10, self._rendered("close")),
             (0.03, self._rendered("active")),
-            (0.10, list(photos.pedestrians(self._material, rng))),
-            (0.08, list(photos.snapshots(self._material, rng))),
+            (0.10, self._pedestrians),
+            (0.08, list(photos.snapshots(self._material, np.random.default_rng(0)))),
             *shared_evenly(0.08, [clip for clip in self._clips if clip[0].complete]),
             *shared_evenly(0.08, [clip for clip in self._clips if not clip[0].complete]),
         ]
@@ -51,15 +50,16 @@ class Corpus:
             return [
                 (0.6, far),
                 (0.15, close),
-                (0.17, self._rendered("active")),
+                (0.12, self._rendered("active")),
+                (0.06, self._pedestrians),
                 *shared_evenly(0.08, self._clips),
             ]
         gestures = photos.gesture_photos(self._material, np.random.default_rng(0))
         return [
             (0.05, far),
             (0.78, close),
-            (0.07, list(gestures)),
-            *shared_evenly(0.1, self._clips),
+            (0.12, list(gestures)),
+            *shared_evenly(0.05, self._clips),  # few, since none of them shows an alarm
         ]
 
     @property
@@ -70,6 +70,10 @@ class Corpus:
         if framing not in self._loaded:
             self._loaded[framing] = Batch(self._material, framing).stills(STILLS[framing])
         return self._loaded[framing]
+
+    @cached_property
+    def _pedestrians(self) -> list[Still]:
+        return list(photos.pedestrians(self._material, np.random.default_rng(0)))
 
     @cached_property
     def _clips(self) -> list[list[Still]]:

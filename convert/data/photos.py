@@ -21,6 +21,8 @@ GESTURES = {
 }
 TRAINABLE = ("Stanford", "Smoker")
 """The other gesture photos are stock previews, fit for measuring only."""
+VARIANTS = 12
+CLOSE_UP = Box(48, 78, 70, 120)
 
 
 @dataclass
@@ -128,14 +130,30 @@ def snapshots(material: Path, rng: np.random.Generator) -> Iterator[Still]:
 def gesture_photos(
     material: Path, rng: np.random.Generator, part: str = "train"
 ) -> Iterator[Still]:
-    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo."""
+    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo.
+
+    Those to train on are few, so each comes in several tilts and sizes.
+    """
     with zipfile.ZipFile(material / "gestures.zip") as files:
         for row in csv.DictReader(io.TextIOWrapper(files.open("index.csv"))):
             allowed = part != "train" or row["source"].startswith(TRAINABLE)
             if allowed and row["file"].startswith(part) and row["label"] in GESTURES:
                 grey = read_grey(files, row["file"])
-                rows, columns = grey.shape
-                height = max(rows, min(2.1 * columns, 1.6 * rows))
-                box = Box(columns / 2, height / 2, min(columns, height), height)
-                planes = animated(grey, _figure_mask(grey.shape, box), box.size, rng)
-                yield Still(planes, [Subject(box, {"gesture": GESTURES[row["label"]]})], False)
+                subjects = [Subject(CLOSE_UP, {"gesture": GESTURES[row["label"]]})]
+                for spread in [1] * VARIANTS if part == "train" else [0]:
+                    picture = _posed(grey, spread * rng.normal(size=4))
+                    mask = _figure_mask(picture.shape, CLOSE_UP)
+                    yield Still(animated(picture, mask, CLOSE_UP.size, rng), subjects, False)
+
+
+def _posed(grey: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    """The photo at the top of `CLOSE_UP`. Its edges are smeared, since a frame would mark it."""
+    rows, columns = grey.shape
+    tilt, growth, stretch, drop = changes * (7, 0.13, 0.08, 3)
+    scale = CLOSE_UP.height / max(rows, min(2.1 * columns, 1.6 * rows)) * np.exp(growth)
+    size = round(columns * scale * np.exp(stretch)), round(rows * scale)
+    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    place = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 3), tilt, 1)
+    place[:, 2] = place[:, 2] + (CLOSE_UP.x - size[0] / 2, CLOSE_UP.edges[1] + drop)
+    canvas = int(2 * CLOSE_UP.x), int(CLOSE_UP.height)
+    return cv2.warpAffine(small, place, canvas, borderMode=cv2.BORDER_REPLICATE)

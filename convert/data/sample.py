@@ -18,7 +18,7 @@ PARTS = {
     "calibration": {"far": 150, "close": 120, "active": 70},
     "agreement": {"far": 100, "close": 80, "active": 60},
 }
-QUALITY = 75
+QUALITY = 60
 
 
 def write_sample(material: Path) -> None:

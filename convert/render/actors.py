@@ -111,7 +111,9 @@ class Cast:
         transforms[..., 3] -= origin
         labels = dict(zip(("posture", "locomotion", "gesture"), (*WAYS[way], gesture), strict=True))
         labels["activity"] = _activity(way, act, pose, times)
-        seat = props.seat(pose.root[-1, 1], rng) if way == "sit" else None
+        furniture = None
+        if way in ("sit", "stand", "busy") and act not in EXERCISES:
+            furniture = props.furniture(pose.root[-1, 1] if way == "sit" else None, rng)
         return Actor(
-            Mesh.joined(parts), figure.outfit, turn(1, -heading) @ transforms, labels, seat
+            Mesh.joined(parts), figure.outfit, turn(1, -heading) @ transforms, labels, furniture
         )

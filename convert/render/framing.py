@@ -56,7 +56,7 @@ FAR = Framing(
     room=38,
     company=0.35,
     facing=0.1,
-    ways={"walk": 38, "run": 10, "stand": 15, "busy": 6, "sit": 21, "ride": 9, "lie": 1},
+    ways={"walk": 38, "run": 10, "stand": 19, "busy": 5, "sit": 22, "ride": 9, "lie": 1},
     acting=0.3,
     acts=dict.fromkeys(ACTS, 1.0) | {"pockets": 8, "wave": 2, "fold": 2, "behind": 2},
     things=1.1,
@@ -75,7 +75,8 @@ CLOSE = Framing(
     facing=0.8,
     ways={"walk": 20, "run": 1, "stand": 32, "busy": 5, "sit": 41, "ride": 1},
     acting=0.8,
-    acts=dict.fromkeys(ACTS, 1.0) | {"phone": 7, "text": 7, "smoke": 6, "read": 3, "drink": 2},
+    acts=dict.fromkeys(ACTS, 1.0)
+    | {"phone": 5, "phone along the jaw": 4, "text": 7, "smoke": 6, "read": 3, "drink": 2},
     things=0.25,
     ghosts=0.08,
 )

@@ -34,6 +34,9 @@ ACTS = {
     "phone": Act(
         "phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3
     ),
+    "phone along the jaw": Act(
+        "phoning", HEAD, (7, -11, 10), (0.15, 1, -0.6), "phone", (0.1, -1, 0.5), nod=(-8, 25)
+    ),
     "text": Act(
         "texting",
         CHEST,

@@ -39,20 +39,51 @@ def accessories(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
     ]
 
 
-def seat(hip_height: float, rng: np.random.Generator) -> Mesh:
-    """A stool, chair, bench or sofa."""
-    top, paint = max(hip_height - 11, 4), colour(rng)
-    width = rng.uniform(40, 55) if rng.random() < 0.6 else rng.uniform(80, 190)
-    centre = X * rng.uniform(-0.5, 0.5) * (width - 40) + Z * 3
-    thickness = top if rng.random() < 0.3 else rng.uniform(3, 9)
-    parts = [block(centre + Y * (top - thickness / 2), (width, thickness, 44), FLOOR, paint)]
-    for x in (-width / 2 + 2, width / 2 - 2):
-        for z in (-19, 19):
-            parts.append(block(centre + np.array([x, top / 2, z]), (3, top, 3), FLOOR, paint))
+def _slab(
+    centre: np.ndarray, size: tuple[float, float, float], paint: np.ndarray, pedestal: bool
+) -> list[Mesh]:
+    """A top of that width, thickness and depth, whose surface lies at `centre`, with its legs."""
+    width, thickness, depth = size
+    corners = [(x * (width / 2 - 2), z * (depth / 2 - 2)) for x in (-1, 1) for z in (-1, 1)]
+    legs = [
+        block(centre * (1, 0.5, 1) + (x, 0, z), (4, centre[1], 4), FLOOR, paint)
+        for x, z in ([(0, 0)] if pedestal else corners)
+    ]
+    foot = [block(centre * (1, 0, 1), (45, 5, 45), FLOOR, paint)] if pedestal else []
+    return [block(centre - Y * thickness / 2, size, FLOOR, paint), *legs, *foot]
+
+
+def _seat(place: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+    """A stool, chair, bench, sofa or bed, for somebody who sits at `place`."""
+    paint, top, wide = colour(rng), place[1], rng.random() < 0.5
+    width = rng.uniform(80, 190) if wide else rng.uniform(40, 55)
+    depth = rng.uniform(44, 110) if wide and rng.random() < 0.5 else 44
+    centre = place + X * rng.uniform(-0.5, 0.5) * (width - 40) + Z * (25 - depth / 2)
+    thickness = rng.uniform(0.4, 1) * top if rng.random() < 0.2 + 0.4 * wide else rng.uniform(3, 9)
+    parts = _slab(centre, (width, thickness, depth), paint, not wide and rng.random() < 0.2)
     if rng.random() < 0.65:
-        rise = rng.uniform(20, 50)
-        parts.append(block(centre + np.array([0, top + 28, -26]), (width, rise, 5), FLOOR, paint))
-    return Mesh.joined(parts)
+        back = (width, rng.uniform(20, 56), min(thickness, 18))
+        parts.append(block(centre + Y * 28 - Z * (depth / 2 + 6), back, FLOOR, paint))
+    if rng.random() < 0.3:
+        arm = (min(thickness, 14), min(thickness, 22), depth)
+        for side in (-1, 1):
+            parts.append(block(centre + X * side * (width / 2 + 6) + Y * 14, arm, FLOOR, paint))
+    return parts
+
+
+def furniture(hip_height: float | None, rng: np.random.Generator) -> Mesh | None:
+    """For someone seated at that height, or upright. Both get some, lest it tell the posture."""
+    parts = []
+    if hip_height is not None:
+        parts += _seat(Y * max(hip_height - 11, 4), rng)
+    elif rng.random() < 0.3:
+        parts += _seat(rng.normal((0, 44, -55), (30, 5, 10)), rng)
+    if rng.random() < 0.22:
+        size = rng.uniform(45, 130), rng.uniform(3, 10), rng.uniform(40, 70)
+        top = rng.uniform(40, 110 if hip_height is None else 76)
+        centre = np.array([rng.normal(0, 25), top, rng.uniform(25, 50) + size[2] / 2])
+        parts += _slab(centre, size, colour(rng), pedestal=rng.random() < 0.4)
+    return Mesh.joined(parts) if parts else None
 
 
 def ride(rest: np.ndarray, times: np.ndarray, rng: np.random.Generator) -> tuple[Pose, Mesh]:

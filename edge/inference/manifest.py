@@ -30,6 +30,8 @@ class View(Options):
     """Where the window's centre lies, from the top of the box (0) to its bottom (1)."""
     planes: list[Plane] = Field(min_length=1, max_length=4)
     """Each input plane, as a weighted sum of the scene's planes and the track's speed."""
+    levelled: bool = False
+    """Whether grey is brought to one brightness and contrast, so that a dim person shows."""
 
     @property
     def seconds(self) -> float:
@@ -155,26 +157,8 @@ class Manifest(Options):
         (folder / "manifest.json").write_text(text + "\n")
 
 
-RESERVED = frozenset(
-    (
-        "v",
-        "camera",
-        "boot",
-        "seq",
-        "ts",
-        "type",
-        "id",
-        "box",
-        "confidence",
-        "zones",
-        "people",
-        "frame",
-        "x",
-        "y",
-        "w",
-        "h",
-        "hog",
-        "verifier",
-    )
-)
-"""Keys that stand beside the levels in messages, label files and the models' folder."""
+RESERVED = {
+    *("v", "camera", "boot", "seq", "ts", "type", "id", "box", "confidence", "zones", "people"),
+    *("frame", "x", "y", "w", "h", "hog", "verifier"),
+}
+"""Keys of payloads, columns of label files, and models that are no level."""

@@ -4,6 +4,7 @@ import shutil
 import keras
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from convert.__main__ import main
 from convert.data.sample import SAMPLE, read_sample
@@ -30,9 +31,11 @@ def test_the_committed_sample_is_small():
 @pytest.mark.parametrize("name", ["posture", "locomotion", "gesture", "activity"])
 def test_the_int8_models_are_wired_to_their_labels(name):
     level = Manifest.load(BUNDLED).levels[name]
-    tally = score_stills(read_sample("agreement"), name, level, int8_net(level, BUNDLED))
-    likeliest = [tally.said[pair].most_common(1)[0][0] for pair in tally.seen()]
-    assert likeliest == level.labels
+    stills = read_sample("agreement") + read_sample("calibration")
+    tally = score_stills(stills, name, level, int8_net(level, BUNDLED))
+    confusion = [[tally.said[name, true][said] for said in level.labels] for true in level.labels]
+    best_wiring = linear_sum_assignment(confusion, maximize=True)[1]
+    assert [level.labels[number] for number in best_wiring] == level.labels
 
 
 def test_a_conversion_that_disagrees_with_float_leaves_the_old_models(

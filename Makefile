@@ -31,7 +31,7 @@ convert: .venv/has-train
 evaluate: .venv/has-train
 	$(BIN)/python -m convert evaluate --data $(DATA)
 
-bench: .venv/has-runtime
+bench: .venv/has-test
 	$(BIN)/python -m bench.speed
 
 fleet: .venv/has-runtime

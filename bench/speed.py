@@ -1,7 +1,5 @@
 """`make bench`: the pipeline against the stock recipe, side by side, one thread each."""
 
-# The environment must be set before OpenCV loads.
-
 import argparse
 import os
 import runpy
@@ -16,7 +14,7 @@ from pathlib import Path
 
 from edge.cli import LIBRARY_ENVIRONMENT
 
-os.environ.update(LIBRARY_ENVIRONMENT)
+os.environ.update(LIBRARY_ENVIRONMENT)  # before OpenCV loads
 
 import cv2
 import numpy as np
@@ -25,6 +23,7 @@ import psutil
 from edge.budget import Budget
 from edge.capture.file import VideoFile
 from edge.capture.sources import DEMO_CLIP
+from edge.options import PipelineOptions
 from edge.pipeline import Pipeline
 from edge.settings import CaptureSettings
 
@@ -102,14 +101,37 @@ def compare(shared: Path) -> None:
     }.items():
         timing = timed(Pipeline().step, frames)
         print(f"{name:22}{timing}  {timing.mean / ours.mean:.2f} of pets09")
+    every_level = PipelineOptions(levels=[*Pipeline().levels, "activity"])
+    timing = timed(Pipeline(every_level).step, read(pets))
+    print(f"{'pets09 with activity':22}{timing}  {timing.mean / ours.mean:.2f} of pets09")
     limit = theirs.mean * STAND_IN_SHARE
     for video in (crowd, pets):
-        timing = timed(Pipeline(budget=Budget(time.thread_time, limit / 1000)).step, read(video))
+        timing = timed(on_a_budget(limit).step, read(video))
         within = np.mean(timing.milliseconds <= limit)
         print(f"{video.stem + ' on a budget':22}{timing}  {within:.1%} within {limit:.2f} ms")
+    for name, pipeline in {"no budget": Pipeline(), "on a budget": on_a_budget(limit)}.items():
+        print(f"{'pets09, ' + name:22}{accuracy(pipeline, pets, shared)}")
     with tempfile.TemporaryDirectory() as folder:
         for extra in ([], ["--frames", f"{folder}/f.jsonl"], ["--video-out", f"{folder}/v.mp4"]):
             command_line(pets, extra)
+
+
+def on_a_budget(milliseconds: float) -> Pipeline:
+    return Pipeline(budget=Budget(time.thread_time, milliseconds / 1000))
+
+
+def accuracy(pipeline: Pipeline, video: Path, shared: Path) -> str:
+    scorer = runpy.run_path(str(shared / "tools/score.py"))
+    frames = {
+        number: [
+            {"id": one.id, "box": one.box, "confidence": one.confidence, **one.labels}
+            for one in pipeline.step(frame, t)
+        ]
+        for number, (frame, t) in enumerate(read(video))
+    }
+    labels = scorer["Labels"]()
+    figures = scorer["score_clip"](video, True, frames, labels) | labels.report()
+    return "MOTA {mota:.3f}  IDF1 {idf1:.3f}  frame mAP {frame_map:.3f}".format(**figures)
 
 
 def command_line(video: Path, extra: list[str]) -> None:

@@ -57,6 +57,14 @@ def test_someone_who_vanishes_is_deleted_and_comes_back_as_another():
     assert [list(frames[n]) for n in (25, 50, 75)] == [[1], [], [2]]
 
 
+@pytest.mark.parametrize(("colour", "ids"), [(RED, {1}), (BLUE, {1, 2})])
+def test_someone_who_turns_back_behind_a_pillar_is_known_by_their_clothes(colour, ids):
+    def people_at(t):
+        return [(50 + 40 * t, RED)] if t < 3 else [] if t < 3.6 else [(300 - 40 * t, colour)]
+
+    assert {number for frame in track(people_at, 6) for number in frame} == ids
+
+
 def test_one_glimpse_makes_no_person():
     assert not any(track(lambda t: [(100, RED)] if t == 1 else [], 3))
 

@@ -16,7 +16,7 @@ from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
 PROGRESS = Path(".cache/progress")
-STEPS = {"verifier": 36_000, "gesture": 24_000, "activity": 4_000}
+STEPS = {"verifier": 36_000, "gesture": 20_000, "activity": 4_000}
 USUAL_STEPS = 9_000
 RATE = 3e-3
 SEED = 0

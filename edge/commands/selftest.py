@@ -160,9 +160,9 @@ def _table(result: dict[str, Any]) -> str:
         return f"{name:<14}" + "".join(f"{spread[f'{k}_ms']:9.2f}" for k in ("mean", "p95", "p99"))
 
     temperature, throttling = result["temperature_c"], result["throttling"]
-    people = f"about {result['max_people']} people" if result["max_people"] is not None else None
+    crowd = "" if result["max_people"] is None else "; people in one: about {max_people}"
     facts = {
-        "board": "{board}, {cores} cores".format(**result),
+        "board": "{board}, cores: {cores}".format(**result),
         "models": "give their known outputs on {interpreter}".format(**result),
         "video": "{size[0]}x{size[1]}, {frames} frames at {fps} a second, {mean_people} people"
         " on average".format(**result),
@@ -171,7 +171,7 @@ def _table(result: dict[str, Any]) -> str:
         "throttling": "not reported" if throttling is None else ", ".join(throttling) or "none",
         "load": "{load:.0%} of one core, with decoding: ".format(**result)
         + ("keeps up" if result["keeps_up"] else "falls behind"),
-        "room for": f"{result['max_cameras']} such cameras" + (f"; {people} in one" * bool(people)),
+        "room for": ("such cameras: {max_cameras}" + crowd).format(**result),
         "verdict": ("PASS" if result["within_budget"] else "FAIL")
         + ": p99 is {p99_ms:.1f} ms, and the budget {budget_ms:g} ms".format(**result),
     }

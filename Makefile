@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# LiteRT and TensorFlow have no build for a Python newer than the one in .python-version.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 DATA ?= ../shared/data
 FAULTS ?= 200
 BIN := .venv/bin

@@ -49,7 +49,7 @@ def does_the_main_job(broker, reader, tmp_path):
 
 
 def test_a_wheel_on_the_newest_python(does_the_main_job, tmp_path):
-    programs = environment("3.13", tmp_path / "venv")
+    programs = environment((ROOT / ".python-version").read_text().strip(), tmp_path / "venv")
     # A copy, since building leaves files behind.
     skipped = shutil.ignore_patterns(".*", "*.egg-info", "build", "out", "tests")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=skipped)

@@ -111,7 +111,7 @@ class Episode:
         resting = [actor.labels["locomotion"] == "stationary" for actor in self._actors]
         later = [n for n in everyone if rng.random() > (0.5 if resting[n - 1] else 0.25)]
         if later != everyone:
-            then = self._shoot(rng.choice([0, 0, 1]), later)
+            then = self._shoot(int(rng.choice([0, 0, 1])), later)
             limit = 255 if rng.random() < 0.6 else rng.uniform(10, 80)
             image, learnt = then.image.clip(image - limit, image + limit), then.boxes
         if rng.random() < 0.25:

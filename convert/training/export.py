@@ -1,24 +1,20 @@
 """Float checkpoints to full-int8 TFLite files, and the manifest that vouches for them."""
 
-import contextlib
 import hashlib
-import io
 import random
 import time
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import keras
 import numpy as np
-import tensorflow as tf
 
 from convert.data.sample import read_sample
 from convert.data.still import Still
 from convert.training.examples import VerifierExamples, labelled
 from convert.training.guesses import jittered
 from convert.training.networks import predict
+from convert.training.quantise import quantise
 from convert.training.train import load_checkpoint
 from edge.errors import Failure
 from edge.inference.features import reader_for
@@ -35,21 +31,6 @@ class Conversion:
     content: bytes
     milliseconds: float
     agreement: float
-
-
-def quantise(net: keras.Model, windows: np.ndarray) -> bytes:
-    ramp = np.linspace(0, 255, windows[0].size).reshape(windows[:1].shape)  # pins the input's scale
-    pixels = (np.concatenate([ramp, windows]) / 255).astype(np.float32)
-    window = keras.Input(windows.shape[1:], batch_size=1)
-    converter = tf.lite.TFLiteConverter.from_keras_model(keras.Model(window, net(window)))
-    converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    converter.representative_dataset = lambda: ([one[None]] for one in pixels)
-    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
-    converter.inference_input_type = converter.inference_output_type = tf.int8
-    # Keras lists each tensor that it saves, and the converter warns of what calibration provides.
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)
-        return converter.convert()
 
 
 def _windows(name: str, model: Model, stills: list[Still]) -> np.ndarray:

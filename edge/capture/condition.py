@@ -48,8 +48,9 @@ class _UsualView:
         self._matched = 0.0
 
     def matches(self, edges: np.ndarray, t: float) -> bool:
-        layout = cv2.resize(np.sqrt(edges), (32, 32), interpolation=cv2.INTER_AREA)
-        layout -= cv2.blur(layout, (7, 7))  # or any two views with sky on top would be alike
+        coarse = cv2.resize(np.sqrt(edges), (32, 32), interpolation=cv2.INTER_AREA)
+        # Without its blur, or any two views with sky on top would be alike.
+        layout = cv2.subtract(coarse, cv2.blur(coarse, (7, 7)))
         if self._layout is None or t - self._matched > _ACCEPT_NEW_VIEW_AFTER:
             self._layout = layout
         elif cv2.matchTemplate(layout, self._layout, cv2.TM_CCOEFF_NORMED)[0, 0] < _SAME_VIEW:

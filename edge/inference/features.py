@@ -8,9 +8,6 @@ from edge.inference.moments import FULL_SPEED, MomentReader
 from edge.vision.box import Box
 from edge.vision.scene import PLANES, Scene
 
-CONTRAST, NOISE = 48, 8
-"""The deviation of a levelled window, and what keeps a flat one from being blown up to it."""
-
 
 class WindowReader:
     def __init__(self, view: View) -> None:
@@ -29,8 +26,6 @@ class WindowReader:
         # The root spreads out the low speeds, where standing and strolling part.
         self._speed.fill(int(255 * min(speed / FULL_SPEED, 1) ** 0.5))
         sources = [*scene.window(box.x, y, step, view.size, self._cut), self._speed]
-        if view.levelled and self._cut[:1] == ["grey"]:
-            sources[0] = _levelled(sources[0])
         planes = []
         for (first, weight), *others in self._sums:
             plane = sources[first]
@@ -41,12 +36,6 @@ class WindowReader:
 
     def mirrored(self, window: np.ndarray) -> np.ndarray:
         return cv2.flip(window, 1).reshape(self.shape)
-
-
-def _levelled(grey: np.ndarray) -> np.ndarray:
-    mean, deviation = (value.item() for value in cv2.meanStdDev(grey))
-    gain = CONTRAST / (deviation + NOISE)
-    return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean)
 
 
 def reader_for(view: View | MomentsView) -> WindowReader | MomentReader:

@@ -30,8 +30,6 @@ class View(Options):
     """Where the window's centre lies, from the top of the box (0) to its bottom (1)."""
     planes: list[Plane] = Field(min_length=1, max_length=4)
     """Each input plane, as a weighted sum of the scene's planes and the track's speed."""
-    levelled: bool = False
-    """Whether grey is brought to one brightness and contrast, so that a dim person shows."""
 
     @property
     def seconds(self) -> float:

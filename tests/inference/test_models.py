@@ -84,14 +84,3 @@ def test_gesturenet_reads_the_weighted_average_image():
     window = reader_for(MANIFEST.levels["gesture"].view).read(scene, Box(100, 100, 40, 100))
     assert window.dtype == np.uint8
     assert (window[..., 1] == 0.6 * 200 + 0.4 * 100).all()
-
-
-def test_a_levelled_window_is_much_the_same_in_dim_light():
-    view = MANIFEST.levels["gesture"].view.model_copy(update={"levelled": True})
-    bright = np.linspace(0, 255, 200).astype(np.uint8)[:, None, None].repeat(200, 1).repeat(3, 2)
-    windows = [
-        reader_for(view).read(Scene.merged(image), Box(100, 100, 80, 200))[..., 0].astype(int)
-        for image in (bright, bright // 2)
-    ]
-    assert np.ptp(windows[1]) > 100
-    assert np.abs(windows[0] - windows[1]).max() < 15

@@ -93,7 +93,6 @@ class LevelExamples:
 def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Still, Subject]]:
     """Everyone that a level can learn from."""
     view = level.view
-    needs_speed = not isinstance(view, View) or any("speed" in plane for plane in view.planes)
     alarms = level.alarm.labels if level.alarm else []
     for still in stills:
         if view.seconds and not still.past:
@@ -101,6 +100,6 @@ def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Sti
         for subject in still.subjects:
             label = subject.labels.get(name)
             too_small = label in alarms and subject.box.size < MIN_ALARM_PIXELS
-            speedless = needs_speed and math.isnan(subject.speed)
+            speedless = view.reads_speed and math.isnan(subject.speed)
             if subject.clear and label and not (too_small or speedless):
                 yield still, subject

@@ -18,13 +18,15 @@ class WindowReader:
         self._sums = [
             [(order.index(name), weight) for name, weight in plane.items()] for plane in view.planes
         ]
+        self._reads_speed = view.reads_speed
         self._speed = np.zeros(self.shape[:2], np.uint8)
 
     def read(self, scene: Scene, box: Box, speed: float = 0.0) -> np.ndarray:
         view = self._view
         y, step = box.y + (view.centre - 0.5) * box.height, view.span * box.size / view.size[1]
-        # The root spreads out the low speeds, where standing and strolling part.
-        self._speed.fill(int(255 * min(speed / FULL_SPEED, 1) ** 0.5))
+        if self._reads_speed:
+            # The root spreads out the low speeds, where standing and strolling part.
+            self._speed.fill(int(255 * min(speed / FULL_SPEED, 1) ** 0.5))
         sources = [*scene.window(box.x, y, step, view.size, self._cut), self._speed]
         planes = []
         for (first, weight), *others in self._sums:

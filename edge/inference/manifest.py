@@ -40,6 +40,10 @@ class View(Options):
     def close_up(self) -> bool:
         return self.span < 1
 
+    @property
+    def reads_speed(self) -> bool:
+        return any("speed" in plane for plane in self.planes)
+
 
 class MomentsView(Options):
     """The moments of a person's motion over several windows of time."""
@@ -53,6 +57,7 @@ class MomentsView(Options):
         return max(self.windows)
 
     close_up: ClassVar[bool] = False
+    reads_speed: ClassVar[bool] = True
 
 
 class File(Options):

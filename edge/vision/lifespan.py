@@ -8,7 +8,7 @@ EVIDENCE_NEEDED, OVERWHELMING = 5.0, 14.0
 STIRS_NEEDED = 3
 """Someone who has not gone anywhere must be seen to move so many times."""
 TRIAL_SECONDS = 3.0
-MISSED_SECONDS, HIDDEN_SECONDS = 1.1, 2.3
+MISSED_SECONDS, HIDDEN_SECONDS = 1.1, 1.7
 """How long a track outlives its last sighting in the open, and behind somebody."""
 OLD_SECONDS, CLEAR = 2.5, 6.0
 """That patience is earned in full by so long a life, and by such scores."""

@@ -11,7 +11,7 @@ from convert.render.figures import load_bodies
 from convert.render.gestures import ACTS, perform
 from convert.render.mesh import Mesh
 from convert.render.motion import MotionLibrary
-from convert.render.skeleton import CHEST, HAND, HIPS, Pose, turn
+from convert.render.skeleton import CHEST, HAND, HIPS, LEFT, RIGHT, Pose, turn
 from edge.person import UNKNOWN
 
 WAYS = {
@@ -34,8 +34,17 @@ class Actor:
     transforms: np.ndarray
     """Moments by joints by 3 by 4: from the T pose to the world."""
     labels: dict[str, str]
+    lead: int
+    """The side of the hand that holds things."""
     furniture: Mesh | None = None
     """Stays when the actor is away, and is no part of their box."""
+
+    def hides_gesture(self, heading: float) -> bool:
+        """Whether the body is between the camera and the hands, or the head and the phone."""
+        gesture, angle = self.labels["gesture"], np.radians(heading)
+        if gesture == "phoning" and self.lead * np.sin(angle) > 0.65:
+            return True
+        return gesture != "nothing" and np.cos(angle) < -0.25
 
     def place(self, x: float, z: float, heading: float, scale: float = 1.0) -> None:
         """Move them so that they are at (x, z) at time 0, turned by so many degrees."""
@@ -77,7 +86,7 @@ class Cast:
         """Someone who is at the origin and faces +Z at time 0. `loop` names a motion to repeat."""
         figure = self.bodies[rng.integers(len(self.bodies))].dressed(rng)
         parts = [figure.mesh, *props.accessories(figure.rest, rng)]
-        times = np.append(times, 0)
+        times, lead = np.append(times, 0), int(rng.choice([LEFT, RIGHT]))
         if way == "ride":
             pose, bicycle = props.ride(figure.rest, times, rng)
             parts.append(bicycle)
@@ -95,10 +104,10 @@ class Cast:
             exercise(act, pose, times, rng)
             gesture = "others"
         elif act:
-            parts += perform(ACTS[act], pose, times, rng)
+            parts += perform(ACTS[act], lead, pose, times, rng)
             gesture = ACTS[act].label
         elif way in ("walk", "stand") and rng.random() < 0.12:
-            parts.append(props.held("bag", int(rng.choice([-1, 1])), figure.rest, rng))
+            parts.append(props.held("bag", lead, figure.rest, rng))
 
         offsets = pose.positions() - np.einsum("fjab,jb->fja", pose.rotations, figure.rest)
         transforms = np.concatenate([pose.rotations, offsets[..., None]], axis=-1)
@@ -114,6 +123,5 @@ class Cast:
         furniture = None
         if way in ("sit", "stand", "busy") and act not in EXERCISES:
             furniture = props.furniture(pose.root[-1, 1] if way == "sit" else None, rng)
-        return Actor(
-            Mesh.joined(parts), figure.outfit, turn(1, -heading) @ transforms, labels, furniture
-        )
+        transforms = turn(1, -heading) @ transforms
+        return Actor(Mesh.joined(parts), figure.outfit, transforms, labels, lead, furniture)

@@ -6,7 +6,7 @@ import numpy as np
 
 from convert.render.mesh import Mesh
 from convert.render.props import held
-from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, LEFT, NECK, RIGHT, Pose, turn
+from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, NECK, Pose, turn
 
 Vector = tuple[float, float, float]
 
@@ -30,12 +30,24 @@ class Act:
     hertz: float = 1.0
 
 
+TALK = Act(
+    "others",
+    CHEST,
+    (27, 0, 26),
+    (0.3, 0.6, 0.7),
+    both_hands=0.3,
+    swing=(7, 11, 6),
+    hertz=0.9,
+    spread=8,
+)
+TALKATIVE = 0.4
+"""The chance that the free hand talks along, while the other is at the head."""
 ACTS = {
     "phone": Act(
         "phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3
     ),
     "phone along the jaw": Act(
-        "phoning", HEAD, (7, -11, 10), (0.15, 1, -0.6), "phone", (0.1, -1, 0.5), nod=(-8, 25)
+        "phoning", HEAD, (9, -13, 8), (0.05, 1, -0.45), "phone", (0.1, -1, 0.5), nod=(-8, 25)
     ),
     "text": Act(
         "texting",
@@ -129,6 +141,7 @@ ACTS = {
     "type": Act(
         "others", HIPS, (13, 16, 32), (-0.2, 0, 1), "book", both_hands=1, nod=(5, 25), spread=2.5
     ),
+    "talk": TALK,
     "fold": Act("nothing", CHEST, (-9, -3, 19), (-1, 0.1, -0.3), None, (1, -1, 0.3), 1),
     "pockets": Act(
         "nothing", HIPS, (17, 3, 8), (-0.4, -1, 0), None, (0.6, 0, -1), 0.9, nod=(-5, 25)
@@ -137,14 +150,25 @@ ACTS = {
 }
 
 
-def perform(act: Act, pose: Pose, times: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+def perform(
+    act: Act, lead: int, pose: Pose, times: np.ndarray, rng: np.random.Generator
+) -> list[Mesh]:
     """Pose the arms and the head. Gives what the hands hold."""
     chest = pose.rotations[:, CHEST]
     nod, look = rng.uniform(*act.nod), rng.normal(0, 8)
     pose.rotations[:, NECK] = chest @ turn(0, nod / 2)
     pose.rotations[:, HEAD] = chest @ turn(1, look) @ turn(0, nod)
-    lead = int(rng.choice([LEFT, RIGHT]))
     sides = [lead, -lead] if rng.random() < act.both_hands else [lead]
+    if len(sides) == 1 and act.joint == HEAD and rng.random() < TALKATIVE:
+        _move_arms(TALK, pose, [-lead], times, rng)
+    _move_arms(act, pose, sides, times, rng)
+    return [held(act.thing, lead, pose.rest, rng)] if act.thing else []
+
+
+def _move_arms(
+    act: Act, pose: Pose, sides: list[int], times: np.ndarray, rng: np.random.Generator
+) -> None:
+    chest = pose.rotations[:, CHEST]
     phase = rng.uniform(0, 2 * np.pi) + times * 2 * np.pi * act.hertz * rng.uniform(0.6, 1.4)
     wrist = rng.normal(act.wrist, act.spread) + np.outer(np.sin(phase), act.swing)
     for side in sides:
@@ -154,7 +178,6 @@ def perform(act: Act, pose: Pose, times: np.ndarray, rng: np.random.Generator) -
         pose.reach(ARM[side], target, chest @ (rng.normal(act.elbow, 0.2) * mirror), fingers)
         if act.thing in ("phone", "book") and act.joint != HEAD:
             _turn_palm_up(pose, side, fingers)
-    return [held(act.thing, lead, pose.rest, rng)] if act.thing else []
 
 
 def _turn_palm_up(pose: Pose, side: int, fingers: np.ndarray) -> None:

@@ -39,6 +39,17 @@ def test_a_hand_reaches_its_target(cast):
     assert pose.positions()[:, HAND[LEFT]] == pytest.approx(ear, abs=0.1)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_phone_at_the_far_ear_teaches_nothing(cast, seed):
+    depths = {}
+    for heading in (-80, 80):
+        actor = cast.actor("stand", "phone", np.zeros(1), np.random.default_rng(seed))
+        actor.place(0, 0, heading)
+        towards_camera = actor.transforms[0, HEAD, 2, 0] * actor.lead
+        depths[actor.hides_gesture(heading)] = towards_camera
+    assert depths[True] < 0 < depths[False]
+
+
 def test_the_same_seed_renders_the_same_stills(cast):
     for first, second in zip(stills(cast, FAR, 3), stills(cast, FAR, 3), strict=True):
         assert np.array_equal(first.planes, second.planes)

@@ -84,3 +84,9 @@ def test_gesturenet_reads_the_weighted_average_image():
     window = reader_for(MANIFEST.levels["gesture"].view).read(scene, Box(100, 100, 40, 100))
     assert window.dtype == np.uint8
     assert (window[..., 1] == 0.6 * 200 + 0.4 * 100).all()
+
+
+def test_a_window_without_a_speed_plane_needs_no_speed():
+    scene, box = Scene.merged(np.full((200, 200, 3), 90, np.uint8)), Box(100, 100, 40, 100)
+    reader = reader_for(MANIFEST.levels["posture"].view)
+    assert np.array_equal(reader.read(scene, box, np.nan), reader.read(scene, box))

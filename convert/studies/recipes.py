@@ -24,8 +24,8 @@ from edge.vision.masking import MotionMasker
 
 TAU = 300
 """The paper's window, in frames."""
-TAKES, SPLITS, EVERY = 4, 10, 3
-"""A KTH clip holds four takes. Ours reads every third frame."""
+TAKES, SPLITS = 4, 10
+"""A KTH clip holds four takes."""
 CLASSIFIERS: dict[str, tuple[Callable[[float], object], Sequence[float]]] = {
     "KNN": (lambda k: KNeighborsClassifier(int(k), weights="distance"), (3, 1, 7)),
     "MLP": (
@@ -60,7 +60,7 @@ def _take(
     for number, frame in enumerate(frames):
         scene = masker.update(frame, number / 25)
         near = [n for n in range(number - 8, number + 1) if n in boxes]
-        if number in boxes and len(near) > 1 and scene.past and number % EVERY == 0:
+        if number in boxes and len(near) > 1 and scene.past:
             box, first = boxes[number], boxes[near[0]]
             speed = math.dist(box[:2], first[:2]) / box.size * 25 / (number - near[0])
             features = reader.read(scene, box, speed)

@@ -39,12 +39,12 @@ class Actor:
     furniture: Mesh | None = None
     """Stays when the actor is away, and is no part of their box."""
 
-    def hides_gesture(self, heading: float) -> bool:
-        """Whether the body is between the camera and the hands, or the head and the phone."""
+    def visible_gesture(self, heading: float) -> str:
+        """A back raises no alarm, and a phone at the far ear teaches nothing."""
         gesture, angle = self.labels["gesture"], np.radians(heading)
-        if gesture == "phoning" and self.lead * np.sin(angle) > 0.65:
-            return True
-        return gesture != "nothing" and np.cos(angle) < -0.25
+        if gesture != "nothing" and np.cos(angle) < -0.25:
+            return "nothing|others" if np.cos(angle) < -0.5 else ""
+        return "" if gesture == "phoning" and self.lead * np.sin(angle) > 0.65 else gesture
 
     def place(self, x: float, z: float, heading: float, scale: float = 1.0) -> None:
         """Move them so that they are at (x, z) at time 0, turned by so many degrees."""

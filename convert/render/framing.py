@@ -76,7 +76,8 @@ CLOSE = Framing(
     ways={"walk": 20, "run": 1, "stand": 32, "busy": 5, "sit": 41, "ride": 1},
     acting=0.8,
     acts=dict.fromkeys(ACTS, 1.0)
-    | {"phone": 6, "phone along the jaw": 5, "text": 7, "smoke": 6, "read": 3, "drink": 2},
+    | {"phone": 6, "phone along the jaw": 5, "text": 9, "smoke": 6}
+    | {"read": 2, "leaf": 5, "drink": 2},
     things=0.25,
     ghosts=0.08,
 )
@@ -137,8 +138,7 @@ def populate(
         if act == "boxing" and rng.random() < 0.7:
             heading = rng.normal(rng.choice([-80, 80]), 25)
         actor.place(place[0], min(place[1], floor[1]), heading, rng.normal(1, 0.05))
-        if actor.hides_gesture(heading):
-            actor.labels["gesture"] = ""
+        actor.labels["gesture"] = actor.visible_gesture(heading)
         actors.append(actor)
         places.append(place)
     return actors

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from convert.render.mesh import Mesh
-from convert.render.props import held
+from convert.render.props import held, open_book
 from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, NECK, Pose, turn
 
 Vector = tuple[float, float, float]
@@ -94,6 +94,16 @@ ACTS = {
         nod=(10, 35),
         spread=3.5,
     ),
+    "leaf": Act(
+        "others",
+        CHEST,
+        (12, -6, 24),
+        (-0.25, 0.45, 0.85),
+        "open book",
+        both_hands=1,
+        nod=(12, 38),
+        spread=3.5,
+    ),
     "scratch": Act(
         "others",
         HEAD,
@@ -162,6 +172,8 @@ def perform(
     if len(sides) == 1 and act.joint == HEAD and rng.random() < TALKATIVE:
         _move_arms(TALK, pose, [-lead], times, rng)
     _move_arms(act, pose, sides, times, rng)
+    if act.thing == "open book":
+        return open_book(pose.rest, rng)
     return [held(act.thing, lead, pose.rest, rng)] if act.thing else []
 
 
@@ -176,7 +188,7 @@ def _move_arms(
         target = pose.beside(act.joint, (wrist + rng.normal(0, 0.8, 3)) * mirror)
         fingers = pose.rotations[:, act.joint] @ (rng.normal(act.fingers, 0.15) * mirror)
         pose.reach(ARM[side], target, chest @ (rng.normal(act.elbow, 0.2) * mirror), fingers)
-        if act.thing in ("phone", "book") and act.joint != HEAD:
+        if act.thing in ("phone", "book", "open book") and act.joint != HEAD:
             _turn_palm_up(pose, side, fingers)
 
 

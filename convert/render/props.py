@@ -26,6 +26,17 @@ def held(thing: str, side: int, rest: np.ndarray, rng: np.random.Generator) -> M
     return block(rest[HAND[side]] + offset, tuple(size), HAND[side], paint)
 
 
+def open_book(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+    """One half on each palm: pale pages over a cover."""
+    length, thickness, width = rng.uniform((18, 1.5, 15), (27, 5, 24))
+    pages, cover = np.full(3, rng.uniform(0.75, 1)), colour(rng) * rng.uniform(0.3, 1)
+    return [
+        block(rest[hand] + (side * 11, -lift, 0), (length, depth, width), hand, paint)
+        for side, hand in HAND.items()
+        for lift, depth, paint in ((2, 0.6, cover), (2.3 + thickness / 2, thickness, pages))
+    ]
+
+
 def accessories(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
     worn = [
         (0.15, CHEST, (0, 4, -12), (28, 38, 20), colour(rng)),  # a rucksack

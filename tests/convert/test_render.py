@@ -40,14 +40,15 @@ def test_a_hand_reaches_its_target(cast):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_phone_at_the_far_ear_teaches_nothing(cast, seed):
+def test_a_hidden_phone_teaches_no_alarm(cast, seed):
     depths = {}
     for heading in (-80, 80):
         actor = cast.actor("stand", "phone", np.zeros(1), np.random.default_rng(seed))
         actor.place(0, 0, heading)
         towards_camera = actor.transforms[0, HEAD, 2, 0] * actor.lead
-        depths[actor.hides_gesture(heading)] = towards_camera
-    assert depths[True] < 0 < depths[False]
+        depths[actor.visible_gesture(heading)] = towards_camera
+    assert depths[""] < 0 < depths["phoning"]
+    assert actor.visible_gesture(180) == "nothing|others"
 
 
 def test_the_same_seed_renders_the_same_stills(cast):

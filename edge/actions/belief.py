@@ -7,7 +7,8 @@ from edge.person import UNKNOWN
 
 SETTLED = 0.8
 """A label this likely is refreshed less often."""
-ALARM_CHANCE = 0.6
+ALARM_STARTS, ALARM_HOLDS = 0.75, 0.6
+"""Chances of all alarms together: a hand at the face is one, even while it is unclear which."""
 TOO_SMALL_TO_TELL, TOO_SMALL_DELAY = 0.8, 3
 """Someone too small to show an alarm keeps this much confidence, and waits so many times longer."""
 
@@ -64,8 +65,8 @@ class Belief:
         if alarm is None:
             return
         small = height < alarm.min_height
-        needed = ALARM_CHANCE / 2 if self.label in alarm.labels else ALARM_CHANCE
-        if small or max(chances[label] for label in alarm.labels) < needed:
+        needed = ALARM_HOLDS if self.label in alarm.labels else ALARM_STARTS
+        if small or sum(chances[label] for label in alarm.labels) < needed:
             self._calm_at = t
         if t - self._calm_at < alarm.min_seconds:
             held = sum(chances.pop(label) for label in alarm.labels)

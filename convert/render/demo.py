@@ -57,7 +57,7 @@ def _courtyard(lens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
 
 
-def render_demo(material: Path, path: Path, seed: int = 4) -> None:
+def render_demo(material: Path, path: Path, seed: int = 3) -> None:
     """Needs the ffmpeg program, since OpenCV's wheel writes no H.264."""
     rng, cast, times = np.random.default_rng(seed), Cast(material), np.arange(SECONDS * FPS) / FPS
     stage = Stage(camera(SIZE, 0.8, 850, 17), np.array([-0.22, 0.36, 0.27]), 0.72, 0.3, 1.2)

@@ -72,6 +72,13 @@ def test_an_alarm_needs_sustained_evidence():
     assert said[-1] == "smoking"
 
 
+def test_doubt_between_alarms_raises_the_likelier_but_doubt_against_others_raises_none():
+    for rival, outcome in (("smoking", "phoning"), ("others", "others")):
+        judge, logits = Judge(), {"phoning": 5.0, rival: 4.5}
+        reading = [logits.get(label, 0.0) for label in LEVELS["gesture"].labels]
+        assert [judge.hear("gesture", reading) for _ in range(10)][-1] == outcome
+
+
 def test_someone_too_small_to_tell_does_nothing_with_less_confidence():
     small, large = Judge(), Judge()
     for _ in range(12):

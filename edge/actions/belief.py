@@ -66,10 +66,12 @@ class Belief:
             return
         small = height < alarm.min_height
         needed = ALARM_HOLDS if self.label in alarm.labels else ALARM_STARTS
-        if small or sum(chances[label] for label in alarm.labels) < needed:
+        alarming = sum(chances[label] for label in alarm.labels)
+        if small or alarming < needed:
             self._calm_at = t
         if t - self._calm_at < alarm.min_seconds:
-            held = sum(chances.pop(label) for label in alarm.labels)
+            for label in alarm.labels:
+                del chances[label]
             if small:
-                chances[alarm.otherwise] += held
+                chances[alarm.otherwise] += alarming
                 self.chances = {name: p * TOO_SMALL_TO_TELL for name, p in chances.items()}

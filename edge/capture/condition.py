@@ -49,7 +49,7 @@ class _UsualView:
 
     def matches(self, edges: np.ndarray, t: float) -> bool:
         coarse = cv2.resize(np.sqrt(edges), (32, 32), interpolation=cv2.INTER_AREA)
-        # Without its blur, or any two views with sky on top would be alike.
+        # The blur is taken away, or any two views with sky on top would be alike.
         layout = cv2.subtract(coarse, cv2.blur(coarse, (7, 7)))
         if self._layout is None or t - self._matched > _ACCEPT_NEW_VIEW_AFTER:
             self._layout = layout

@@ -28,6 +28,9 @@ from edge.pipeline import Pipeline
 from edge.settings import CaptureSettings
 
 Frames = Iterable[tuple[np.ndarray, float]]
+Step = Callable[[np.ndarray, float], Sized]
+TURN = 40
+"""Frames: enough that a case runs on caches that it has warmed itself."""
 STAND_IN_SHARE = 1 / 5
 """Of the baseline's mean: what stands in for 40 ms on a box ten times slower."""
 
@@ -54,17 +57,24 @@ def read(video: Path, change: Callable[[np.ndarray], np.ndarray] = np.asarray) -
     return ((change(frame.image), frame.t) for frame in frames if frame.image is not None)
 
 
-def timed(step: Callable[[np.ndarray, float], Sized], frames: Frames) -> Timing:
-    """Decoding runs between the steps, as it does in use, but is not counted."""
-    spent, people = [], []
-    for frame, t in frames:
-        start = time.thread_time()
-        people.append(len(step(frame, t)))
-        spent.append(time.thread_time() - start)
-    return Timing(np.array(spent) * 1000, float(np.mean(people)))
+def timed(cases: dict[str, tuple[Step, Frames]]) -> dict[str, Timing]:
+    """The cases take turns, since a shared machine's speed drifts. Decoding is not counted."""
+    running = {name: (step, iter(frames)) for name, (step, frames) in cases.items()}
+    records: dict[str, list[tuple[float, int]]] = {name: [] for name in cases}
+    while running:
+        for name, (step, frames) in list(running.items()):
+            before = len(records[name])
+            for frame, t in islice(frames, TURN):
+                start = time.thread_time()
+                people = len(step(frame, t))
+                records[name].append((1000 * (time.thread_time() - start), people))
+            if len(records[name]) == before:
+                del running[name]
+    columns = {name: np.transpose(record) for name, record in records.items()}
+    return {name: Timing(spent, people.mean()) for name, (spent, people) in columns.items()}
 
 
-def without_clock(step: Callable[[np.ndarray], Sized]) -> Callable[[np.ndarray, float], Sized]:
+def without_clock(step: Callable[[np.ndarray], Sized]) -> Step:
     """The baseline counts frames, and is told no times."""
     return lambda frame, _: step(frame)
 
@@ -80,35 +90,37 @@ def still_scene(video: Path) -> Iterator[tuple[np.ndarray, float]]:
 def compare(shared: Path) -> None:
     baseline = runpy.run_path(str(shared / "tools/baseline.py"))["Baseline"]
     pets, crowd = shared / "data/check/pets09.mp4", shared / "data/check/crowd.mp4"
-    results = {}
+    stock = {}
     for name in ("pets09", "adl_rundle", "one_by_one"):
         video = pets.with_stem(name)
-        theirs = timed(without_clock(baseline().step), read(video))
-        ours = timed(Pipeline().step, read(video))
-        results[name] = theirs, ours
+        steps = {"ours": Pipeline().step, "theirs": without_clock(baseline().step)}
+        ours, theirs = timed({who: (step, read(video)) for who, step in steps.items()}).values()
+        stock[name] = theirs
         print(f"{name:22}{ours}\n{'  baseline':22}{theirs}")
         print(
             f"{'':22}{theirs.mean / ours.mean:.1f} times faster, {theirs.p99 / ours.p99:.1f} at p99"
         )
-    theirs, ours = results["pets09"]
-    for name, frames in {
+    loads = {
+        "pets09": read(pets),
         "crowd": read(crowd),
         "still and empty": still_scene(pets),
         "pets09 at 320x240": read(pets, lambda frame: cv2.resize(frame, (320, 240))),
         "pets09 at 1080p": read(pets, lambda frame: cv2.resize(frame, (1920, 1080))),
         "pets09 at 4K": islice(read(pets, lambda frame: cv2.resize(frame, (3840, 2160))), 300),
         "pets09, 3 by 3": islice(read(pets, lambda frame: cv2.repeat(frame, 3, 3)), 300),
-    }.items():
-        timing = timed(Pipeline().step, frames)
-        print(f"{name:22}{timing}  {timing.mean / ours.mean:.2f} of pets09")
-    every_level = PipelineOptions(levels=[*Pipeline().levels, "activity"])
-    timing = timed(Pipeline(every_level).step, read(pets))
-    print(f"{'pets09 with activity':22}{timing}  {timing.mean / ours.mean:.2f} of pets09")
-    limit = theirs.mean * STAND_IN_SHARE
-    for video in (crowd, pets):
-        timing = timed(on_a_budget(limit).step, read(video))
+    }
+    every_level = Pipeline(PipelineOptions(levels=[*Pipeline().levels, "activity"]))
+    timings = timed(
+        {name: (Pipeline().step, frames) for name, frames in loads.items()}
+        | {"pets09 with activity": (every_level.step, read(pets))}
+    )
+    for name, timing in timings.items():
+        print(f"{name:22}{timing}  {timing.mean / timings['pets09'].mean:.2f} of pets09")
+    limit = stock["pets09"].mean * STAND_IN_SHARE
+    cases = {video.stem: (on_a_budget(limit).step, read(video)) for video in (crowd, pets)}
+    for name, timing in timed({**cases}).items():
         within = np.mean(timing.milliseconds <= limit)
-        print(f"{video.stem + ' on a budget':22}{timing}  {within:.1%} within {limit:.2f} ms")
+        print(f"{name + ' on a budget':22}{timing}  {within:.1%} within {limit:.2f} ms")
     for name, pipeline in {"no budget": Pipeline(), "on a budget": on_a_budget(limit)}.items():
         print(f"{'pets09, ' + name:22}{accuracy(pipeline, pets, shared)}")
     with tempfile.TemporaryDirectory() as folder:

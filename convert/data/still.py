@@ -24,6 +24,8 @@ class Subject:
     """Body heights a second."""
     clear: bool = True
     """Whether enough shows to teach from. If not, the box is neither a person nor empty."""
+    landmarks: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """Of a rendering: the column and row of each part that shows."""
 
 
 @dataclass

@@ -11,7 +11,7 @@ from convert.render.figures import load_bodies
 from convert.render.gestures import ACTS, perform
 from convert.render.mesh import Mesh
 from convert.render.motion import MotionLibrary
-from convert.render.skeleton import CHEST, HAND, HIPS, LEFT, RIGHT, Pose, turn
+from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, LEFT, RIGHT, Pose, X, Y, turn
 from edge.person import UNKNOWN
 
 WAYS = {
@@ -31,6 +31,7 @@ JOGGING = 315, 345
 class Actor:
     mesh: Mesh
     outfit: np.ndarray
+    rest: np.ndarray
     transforms: np.ndarray
     """Moments by joints by 3 by 4: from the T pose to the world."""
     labels: dict[str, str]
@@ -45,6 +46,17 @@ class Actor:
         if gesture != "nothing" and np.cos(angle) < -0.25:
             return "nothing|others" if np.cos(angle) < -0.5 else ""
         return "" if gesture == "phoning" and self.lead * np.sin(angle) > 0.65 else gesture
+
+    def landmarks(self) -> dict[str, np.ndarray]:
+        """Where the parts that make a gesture are, at the last moment."""
+        parts = {"head": (HEAD, Y * 6)}
+        for side, name in ((self.lead, "lead"), (-self.lead, "free")):
+            parts[f"{name} elbow"] = ARM[side] + 1, Y * 0
+            parts[f"{name} hand"] = HAND[side], X * side * 9
+        return {
+            name: self.transforms[-1, joint] @ np.append(self.rest[joint] + offset, 1)
+            for name, (joint, offset) in parts.items()
+        }
 
     def place(self, x: float, z: float, heading: float, scale: float = 1.0) -> None:
         """Move them so that they are at (x, z) at time 0, turned by so many degrees."""
@@ -124,4 +136,5 @@ class Cast:
         if way in ("sit", "stand", "busy") and act not in EXERCISES:
             furniture = props.furniture(pose.root[-1, 1] if way == "sit" else None, rng)
         transforms = turn(1, -heading) @ transforms
-        return Actor(Mesh.joined(parts), figure.outfit, transforms, labels, lead, furniture)
+        mesh = Mesh.joined(parts)
+        return Actor(mesh, figure.outfit, figure.rest, transforms, labels, lead, furniture)

@@ -8,6 +8,7 @@ import numpy as np
 from convert.data.still import Still, Subject, watch
 from convert.render.actors import Cast
 from convert.render.framing import Framing, populate
+from convert.render.gestures import ALARMS
 from convert.render.lens import Lens
 from convert.render.scenery import Cutout, Scenery, noise
 from convert.render.stage import Shot, Stage, camera
@@ -72,6 +73,7 @@ class Episode:
             shadow=rng.uniform(0.1, 0.55) if rng.random() < 0.5 else 0,
             softness=self._height * rng.uniform(0.005, 0.05),
             polished=rng.random() < 0.3,
+            creases=rng.uniform(0.1, 0.65),
         )
 
     def _thing(self, scenery: Scenery) -> Clutter:
@@ -148,7 +150,9 @@ class Episode:
         )
         box = whole.clipped(*self._shape[::-1])
         speed = float(np.hypot(whole.x - before.x, whole.y - before.y) / box.size / -self._times[1])
-        alone = replace(self._stage, shadow=0).shoot(np.zeros((*self._shape, 1)), [actor], -1)
+        alone = replace(self._stage, shadow=0, creases=0).shoot(
+            np.zeros((*self._shape, 1)), [actor], -1
+        )
         body, showing = alone.owners == 1, shots[-1].owners == number
 
         def shown(rows: float) -> float:
@@ -160,5 +164,9 @@ class Episode:
             labels.pop("gesture", None)
         if framed < 0.7 and labels.get("posture") == "sitting":
             del labels["posture"]  # the legs would tell
-        clear = framed > 0.36 and unhidden > 0.4 and stands_out(grey, box)
-        return Subject(box, labels, speed, clear)
+        spots = {name: self._stage.spot(at, shots[-1]) for name, at in actor.landmarks().items()}
+        landmarks = {name: spot for name, spot in spots.items() if spot}
+        if labels.get("gesture") in ALARMS and "lead hand" not in landmarks:
+            del labels["gesture"]
+        clear = framed > 0.36 and unhidden > 0.3 and stands_out(grey, box)
+        return Subject(box, labels, speed, clear, landmarks)

@@ -63,10 +63,10 @@ FAR = Framing(
     ghosts=0.35,
 )
 CLOSE = Framing(
-    height=(100, 135),
+    height=(140, 190),
     rows=(0.95, 1.35),
     columns=(1.5, 1.9),
-    intervals=(0.08, 0.125, 1 / 7, 0.17),
+    intervals=(0.1, 0.125, 0.17, 0.17),
     farthest=1400,
     depth=25,
     people=(3, 5),
@@ -101,7 +101,21 @@ ACTIVE = replace(
     recall=1.0,
     zooming=0.1,
 )
-FRAMINGS = {"far": FAR, "close": CLOSE, "active": ACTIVE}
+CROWD = replace(
+    FAR,
+    height=(40, 80),
+    rows=(1.15, 2.0),
+    columns=(1.8, 2.6),
+    intervals=(0.08, 0.1, 1 / 7, 1 / 7, 0.2),
+    depth=450,
+    people=(4, 9),
+    company=0.55,
+    ways={"walk": 62, "run": 2, "stand": 28, "busy": 3, "sit": 4, "ride": 1},
+    acting=0.2,
+    things=0.9,
+    ghosts=0.5,
+)
+FRAMINGS = {"far": FAR, "close": CLOSE, "active": ACTIVE, "crowd": CROWD}
 
 
 def choose(weights: Mapping[str, float], rng: np.random.Generator) -> str:

@@ -40,6 +40,7 @@ TALK = Act(
     hertz=0.9,
     spread=8,
 )
+ALARMS = "texting", "smoking", "phoning"
 TALKATIVE = 0.4
 """The chance that the free hand talks along, while the other is at the head."""
 ACTS = {

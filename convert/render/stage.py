@@ -15,6 +15,10 @@ from edge.vision.box import Box
 SAMPLES = 2
 """Drawn at twice the size and halved, against jagged edges."""
 NOBODY, FURNITURE = 0, 255
+FLESH = 13.0
+"""A joint lies at most so many cm under the skin."""
+CREASE_CM, CREASE_DEPTH = 3.0, 14.0
+"""A surface is dimmed this near to something in front of it: fully, when so many cm in front."""
 
 
 def camera(
@@ -35,6 +39,8 @@ class Shot:
     """Who shows at each pixel: an actor's number counted from 1, `NOBODY` or `FURNITURE`."""
     boxes: dict[int, Box]
     """Each actor's whole extent, in the picture or not."""
+    depths: np.ndarray
+    """From the camera to what shows at each pixel, in cm."""
 
 
 @dataclass
@@ -48,6 +54,8 @@ class Stage:
     softness: float = 0.7
     polished: bool = False
     """Whether the floor shows dark reflections in place of shadows."""
+    creases: float = 0.0
+    """How much light a crease loses. Without that, an arm vanishes before its own coat."""
 
     def shoot(
         self, backdrop: np.ndarray, actors: Sequence[Actor], moment: int, absent: Sequence[int] = ()
@@ -84,8 +92,25 @@ class Stage:
         if self.shadow:
             dark = cv2.GaussianBlur(shade.owners.astype(np.float32), (0, 0), self.softness)
             clear *= 1 - self.shadow * dark[..., None]
-        image = reduced(canvas.image) + backdrop * clear
-        return Shot(image, canvas.owners[::SAMPLES, ::SAMPLES], boxes)
+        depths, figures = canvas.depths[::SAMPLES, ::SAMPLES].copy(), reduced(canvas.image)
+        if self.creases:
+            figures *= 1 - self.creases * self._enclosure(depths)[..., None]
+        return Shot(figures + backdrop * clear, canvas.owners[::SAMPLES, ::SAMPLES], boxes, depths)
+
+    def spot(self, point: np.ndarray, shot: Shot) -> tuple[float, float] | None:
+        """The column and row of a point in somebody's flesh, unless it is hidden."""
+        x, y, depth = (self.camera @ np.append(point, 1)).tolist()
+        (rows, columns), x, y = shot.depths.shape, x / depth, y / depth
+        if not (0 <= y < rows and 0 <= x < columns and shot.owners[int(y), int(x)]):
+            return None
+        return (x, y) if depth < shot.depths[int(y), int(x)] + FLESH else None
+
+    def _enclosure(self, depths: np.ndarray) -> np.ndarray:
+        """From 0 to 1, how far each pixel lies behind its neighbours."""
+        pixels_per_cm = np.linalg.norm(np.cross(*self.camera[::2, :3])) / self.camera[2, 3]
+        side = 2 * max(round(CREASE_CM * pixels_per_cm), 1) + 1
+        behind = depths - cv2.erode(depths, np.ones((side, side), np.uint8))
+        return cv2.blur(np.minimum(behind / CREASE_DEPTH, 1) * (behind < 1e8), (side - 1,) * 2)
 
 
 class _Canvas:

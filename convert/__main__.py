@@ -102,6 +102,9 @@ def _dispatch(arguments: argparse.Namespace) -> None:
 
 def main(argv: list[str]) -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault(
+        "TF_ENABLE_ONEDNN_OPTS", "1"
+    )  # off without AVX-512, yet half as fast again
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rendering has a process for each core
     try:

@@ -1,6 +1,7 @@
 """Which stills each model learns from, and in what shares."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from convert.data.rendered import Batch
 from convert.data.still import Still
 from edge.inference.manifest import MomentsView, View
 
-STILLS = {"far": 40_000, "close": 18_000, "active": 10_000}
+STILLS = {"far": 20_000, "crowd": 10_000, "close": 18_000, "active": 10_000}
+FEW = 2000
+"""Of a framing that is a small part of a mix, so that one model need not wait for them all."""
 
 Mix = list[tuple[float, list[Still]]]
 """Groups of stills, each with its share of the examples."""
@@ -27,13 +30,13 @@ def shared_evenly(share: float, groups: list[list[Still]]) -> Mix:
 class Corpus:
     data: Path
     levels: Levels
-    _loaded: dict[str, list[Still]] = field(default_factory=dict)
 
     def for_finding(self) -> Mix:
         return [
-            (0.53, self._rendered("far")),
-            (0.10, self._rendered("close")),
-            (0.03, self._rendered("active")),
+            (0.35, self._rendered("far")),
+            (0.22, self._rendered("crowd")),
+            (0.06, self._rendered("close", FEW)),
+            (0.03, self._rendered("active", FEW)),
             (0.10, self._pedestrians),
             (0.08, list(photos.snapshots(self._material, np.random.default_rng(0)))),
             *shared_evenly(0.08, [clip for clip in self._clips if clip[0].complete]),
@@ -45,31 +48,32 @@ class Corpus:
             clips = indexed_clips(self.data / "train", self.levels)
             real = [clip.stills(view.seconds) for clip in clips if clip.marks]
             return [(0.88, self._rendered("active")), *shared_evenly(0.12, real)]
-        far, close = self._rendered("far"), self._rendered("close")
         if not view.close_up:
             return [
-                (0.6, far),
-                (0.15, close),
+                (0.6, self._rendered("far")),
+                (0.15, self._rendered("close", FEW)),
                 (0.12, self._rendered("active")),
                 (0.06, self._pedestrians),
                 *shared_evenly(0.08, self._clips),
             ]
-        gestures = photos.gesture_photos(self._material, np.random.default_rng(0))
+        by_label = defaultdict(list)
+        for still in photos.gesture_photos(self._material, np.random.default_rng(0)):
+            by_label[still.subjects[0].labels["gesture"]].append(still)
         return [
-            (0.05, far),
-            (0.78, close),
-            (0.12, list(gestures)),
-            *shared_evenly(0.05, self._clips),  # few, since none of them shows an alarm
+            (0.04, self._rendered("far", FEW)),
+            (0.02, self._rendered("active", FEW)),
+            (0.60, self._rendered("close")),
+            *shared_evenly(0.25, list(by_label.values())),
+            (0.05, self._pedestrians),
+            *shared_evenly(0.04, self._clips),  # few, since none of them shows an alarm
         ]
 
     @property
     def _material(self) -> Path:
         return self.data / "material"
 
-    def _rendered(self, framing: str) -> list[Still]:
-        if framing not in self._loaded:
-            self._loaded[framing] = Batch(self._material, framing).stills(STILLS[framing])
-        return self._loaded[framing]
+    def _rendered(self, framing: str, count: int = 0) -> list[Still]:
+        return Batch(self._material, framing).stills(count or STILLS[framing])
 
     @cached_property
     def _pedestrians(self) -> list[Still]:

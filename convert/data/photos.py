@@ -13,16 +13,19 @@ import numpy as np
 from convert.data.still import Still, Subject, watch
 from edge.vision.box import Box
 
+CALM = "nothing|others"
 GESTURES = {
     "phoning": "phoning",
     "texting": "texting",
     "smoking": "smoking",
-    "other": "nothing|others",
+    "other": CALM,
+    "cycling": CALM,
 }
 TRAINABLE = ("Stanford", "Smoker")
 """The other gesture photos are stock previews, fit for measuring only."""
-VARIANTS = 12
-CLOSE_UP = Box(48, 78, 70, 120)
+PASTS = 3
+"""Each photo to train on gets so many."""
+CLOSE_UP = Box(64, 104, 93, 160)
 
 
 @dataclass
@@ -108,8 +111,8 @@ def pedestrians(material: Path, rng: np.random.Generator) -> Iterator[Still]:
         for name in sorted(name for name in files.namelist() if name.endswith(".jpg")):
             grey, person = read_grey(files, name), name.startswith("person/")
             box = Box(grey.shape[1] / 2, len(grey) / 2, 33, 96)
-            subjects = [Subject(box, {"posture": "standing"})] if person else []
-            for _ in range(3 if person else 1):
+            subjects = [Subject(box, {"posture": "standing", "gesture": CALM})] if person else []
+            for _ in range(PASTS if person else 1):
                 planes = animated(grey, _figure_mask(grey.shape, box), box.size, rng)
                 yield Still(planes, subjects, complete=not person)
 
@@ -123,37 +126,33 @@ def snapshots(material: Path, rng: np.random.Generator) -> Iterator[Still]:
         for outline in photo.silhouettes + photo.things[::2]:
             cv2.fillPoly(mask, [outline], (1,))
         size = max((box.size for box in people), default=120)
-        for _ in range(3):
+        for _ in range(PASTS):
             yield Still(animated(photo.grey, mask, size, rng), subjects, complete=len(people) < 6)
 
 
 def gesture_photos(
     material: Path, rng: np.random.Generator, part: str = "train"
 ) -> Iterator[Still]:
-    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo.
-
-    Those to train on are few, so each comes in several tilts and sizes.
-    """
+    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo."""
+    training = part == "train"
     with zipfile.ZipFile(material / "gestures.zip") as files:
         for row in csv.DictReader(io.TextIOWrapper(files.open("index.csv"))):
-            allowed = part != "train" or row["source"].startswith(TRAINABLE)
-            if allowed and row["file"].startswith(part) and row["label"] in GESTURES:
-                grey = read_grey(files, row["file"])
+            fit = row["source"].startswith(TRAINABLE) if training else row["label"] != "cycling"
+            if fit and row["file"].startswith(part) and row["label"] in GESTURES:
+                picture = _framed(read_grey(files, row["file"]))
                 subjects = [Subject(CLOSE_UP, {"gesture": GESTURES[row["label"]]})]
-                for spread in [1] * VARIANTS if part == "train" else [0]:
-                    picture = _posed(grey, spread * rng.normal(size=4))
-                    mask = _figure_mask(picture.shape, CLOSE_UP)
+                mask = _figure_mask(picture.shape, CLOSE_UP)
+                for _ in range(PASTS if training else 1):
                     yield Still(animated(picture, mask, CLOSE_UP.size, rng), subjects, False)
 
 
-def _posed(grey: np.ndarray, changes: np.ndarray) -> np.ndarray:
+def _framed(grey: np.ndarray) -> np.ndarray:
     """The photo at the top of `CLOSE_UP`. Its edges are smeared, since a frame would mark it."""
     rows, columns = grey.shape
-    tilt, growth, stretch, drop = changes * (7, 0.13, 0.08, 3)
-    scale = CLOSE_UP.height / max(rows, min(2.1 * columns, 1.6 * rows)) * np.exp(growth)
-    size = round(columns * scale * np.exp(stretch)), round(rows * scale)
-    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    place = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 3), tilt, 1)
-    place[:, 2] = place[:, 2] + (CLOSE_UP.x - size[0] / 2, CLOSE_UP.edges[1] + drop)
+    scale = CLOSE_UP.height / max(rows, min(2.1 * columns, 1.6 * rows))
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    corner = CLOSE_UP.x - small.shape[1] // 2, CLOSE_UP.edges[1]
     canvas = int(2 * CLOSE_UP.x), int(CLOSE_UP.height)
-    return cv2.warpAffine(small, place, canvas, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(
+        small, np.column_stack([np.eye(2), corner]), canvas, borderMode=cv2.BORDER_REPLICATE
+    )

@@ -37,16 +37,16 @@ class VerifierExamples:
     def __init__(self, mix: Mix, view: View | MomentsView, rng: random.Random) -> None:
         self.view, self._reader, self._rng = view, reader_for(view), rng
         self._mistakes: deque[Guess] = deque(maxlen=12_000)
-        self._guesses = guesses(mix, rng, self._mistakes)
+        self._guesses = guesses(mix, rng, self._mistakes, marking=view.reads("taken"))
         self._last: list[Guess] = []
 
     def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         self._last = list(islice(self._guesses, size))
         windows, targets = [], []
-        for still, box, person, found in self._last:
+        for still, box, person, found, marks in self._last:
             dx, *rest = offsets(box, person.box) if person else (0, 0, 0, 0)
             mirror = self._rng.choice((1, -1))
-            window = self._reader.read(still.scene, box)
+            window = self._reader.read(still.scene, box, taken=marks.taken)
             windows.append(window if mirror > 0 else self._reader.mirrored(window))
             targets.append([bool(found), dx * mirror, *rest, found is not None, bool(person)])
         return np.stack(windows), np.array(targets, np.float32)
@@ -75,19 +75,21 @@ class LevelExamples:
 
     def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         chosen = self._rng.choices(self._pools, self._weights, k=size)
-        windows = [self._window(*self._rng.choice(pool)) for _, pool in chosen]
-        return np.stack(windows), np.array([target for target, _ in chosen], np.float32)
+        examples = [self._example(*self._rng.choice(pool), right) for right, pool in chosen]
+        windows, targets = zip(*examples, strict=True)
+        return np.stack(windows), np.stack(targets)
 
     def review(self, outputs: np.ndarray) -> None:
         """Labels are not mined: the hardest examples are mostly those that nobody could tell."""
 
-    def _window(self, still: Still, subject: Subject) -> np.ndarray:
+    def _example(self, still: Still, subject: Subject, right: list[bool]) -> tuple[np.ndarray, ...]:
         rng = self._rng
         # A track's speed is noisy, and a new track has none yet.
         speed = subject.speed * (rng.gauss(0.97, 0.12) if rng.random() < 0.96 else rng.random())
         speed = 0 if math.isnan(speed) else math.hypot(speed, rng.gauss(0, 0.05))
         window = self._reader.read(still.scene, jittered(subject.box, 0.028, 0.06, rng), speed)
-        return window if rng.random() < 0.5 else self._reader.mirrored(window)
+        window = window if rng.random() < 0.5 else self._reader.mirrored(window)
+        return window, np.array(right, np.float32)
 
 
 def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Still, Subject]]:
@@ -100,6 +102,6 @@ def labelled(stills: list[Still], name: str, level: Level) -> Iterator[tuple[Sti
         for subject in still.subjects:
             label = subject.labels.get(name)
             too_small = label in alarms and subject.box.size < MIN_ALARM_PIXELS
-            speedless = view.reads_speed and math.isnan(subject.speed)
+            speedless = view.reads("speed") and math.isnan(subject.speed)
             if subject.clear and label and not (too_small or speedless):
                 yield still, subject

@@ -1,7 +1,6 @@
 """The training loop, which carries on where it was stopped."""
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -11,11 +10,11 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from convert.training.examples import Examples
+from convert.training.networks import Loss
 from edge.inference.manifest import View
 
 BATCH = 128
 SAVE_EVERY = 500
-Loss = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
 def _relight(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
@@ -38,17 +37,24 @@ def _coarsen(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
         window[..., masks] = cv2.resize(small, view.size).reshape(window.shape)[..., masks]
 
 
-def _forward(net: keras.Model, x: tf.Tensor) -> tf.Tensor:
-    """The net in training. TensorFlow's fused normalisation saves a third of each step."""
-    for layer in net.layers[1:]:
-        if isinstance(layer, keras.layers.BatchNormalization) and layer.trainable:
-            gamma, beta, *moving = (weight.value for weight in layer.weights)
-            x, *statistics = tf.compat.v1.nn.fused_batch_norm(x, gamma, beta, epsilon=layer.epsilon)
-            for average, statistic in zip(moving, statistics, strict=True):
-                average.assign_add((statistic - average) * (1 - layer.momentum))
-        else:
-            x = layer(x)
-    return x
+class _Fused(keras.layers.Wrapper):
+    """A normalisation in training, by TensorFlow's fused kernel: a third less for each step."""
+
+    def call(self, x: tf.Tensor) -> tf.Tensor:
+        layer = self.layer
+        gamma, beta, *moving = (weight.value for weight in layer.weights)
+        x, *statistics = tf.compat.v1.nn.fused_batch_norm(x, gamma, beta, epsilon=layer.epsilon)
+        for average, statistic in zip(moving, statistics, strict=True):
+            average.assign_add((statistic - average) * (1 - layer.momentum))
+        return x
+
+    def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return shape
+
+
+def _in_training(layer: keras.Layer) -> keras.Layer:
+    learns = isinstance(layer, keras.layers.BatchNormalization) and layer.trainable
+    return _Fused(layer) if learns else layer
 
 
 def fit(
@@ -58,6 +64,7 @@ def fit(
     steps: int,
     rate: float,
     progress: Path,
+    batch: int = BATCH,
 ) -> None:
     """Train in place. `progress` is a folder that holds the state until the last step."""
     warm_up = steps // 30
@@ -71,11 +78,13 @@ def fit(
     saver = tf.train.CheckpointManager(state, str(progress), max_to_keep=1)
     saver.restore_or_initialize()
 
+    learner = keras.models.clone_model(net, clone_function=_in_training)
+
     @tf.function
     def step(windows: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         pixels = tf.cast(windows, tf.float32) * (1 / 255)
         with tf.GradientTape() as tape:
-            outputs = _forward(net, pixels)
+            outputs = learner(pixels)
             cost = loss(targets, outputs)
         optimizer.apply(tape.gradient(cost, net.trainable_variables), net.trainable_variables)
         return cost, outputs
@@ -83,7 +92,7 @@ def fit(
     done, recent = int(optimizer.iterations.numpy()), 0.0
     with tqdm(range(done, steps), progress.name, steps, initial=done, mininterval=2) as bar:
         for number in bar:
-            windows, targets = examples.batch(BATCH)
+            windows, targets = examples.batch(batch)
             if isinstance(examples.view, View):
                 rng = np.random.default_rng(number)
                 _relight(windows, examples.view, rng)

@@ -14,6 +14,14 @@ from edge.vision.box import Box
 NEAR, FAR = 1.0, 1.5
 """A guess nearer to a person than the first finds them; one past the second from all is empty."""
 MISTAKES_SHARE = 0.15
+NEIGHBOUR_TAKEN, NEAREST_TAKEN, STRAY_MARK = 0.65, 0.12, 0.12
+
+
+class Marks(NamedTuple):
+    taken: list[Box]
+    """Where other tracks say that their people are."""
+    free: list[Subject]
+    """Those who have no mark, and so are still to be found."""
 
 
 class Guess(NamedTuple):
@@ -23,6 +31,7 @@ class Guess(NamedTuple):
     """Whom it should move to."""
     found: bool | None
     """None between near and far, where either answer will do."""
+    marks: Marks
 
 
 def distance(guess: Box, person: Box) -> float:
@@ -63,31 +72,51 @@ def _place(still: Still, rng: random.Random) -> Box | None:
     return _anywhere(still, rng) if still.complete else None
 
 
-def judged(still: Still, box: Box) -> Guess | None:
+def _marked(still: Still, guess: Box, rng: random.Random) -> Marks:
+    """Mostly the neighbours are tracked, and now and then the very person, or nobody at all."""
+    ranked = sorted(still.subjects, key=lambda subject: distance(guess, subject.box))
+    marks = Marks([], [])
+    for rank, subject in enumerate(ranked):
+        if rng.random() < (NEIGHBOUR_TAKEN if rank else NEAREST_TAKEN):
+            marks.taken.append(jittered(subject.box, rng.uniform(0.01, 0.055), 0.07, rng))
+        else:
+            marks.free.append(subject)
+    if rng.random() < STRAY_MARK:
+        stray = jittered(guess._replace(width=0.4 * guess.size), 0.3, 0.2, rng)
+        if all(distance(stray, subject.box) > 0.7 for subject in marks.free):
+            marks.taken.append(stray)
+    return marks
+
+
+def judged(still: Still, box: Box, marks: Marks) -> Guess | None:
     """The right answer to a guess, or None where there is no telling."""
-    ranked = sorted(((distance(box, s.box), s) for s in still.subjects), key=lambda pair: pair[0])
+    ranked = sorted(((distance(box, s.box), s) for s in marks.free), key=lambda pair: pair[0])
     if not ranked or ranked[0][0] > FAR:
-        unsure = any(not s.clear and s.box.shared(box) > 0.4 * box.area for s in still.subjects)
+        unsure = any(not s.clear and s.box.shared(box) > 0.4 * box.area for s in marks.free)
         inside = any(s.clear and s.box.shared(box) > 0.7 * box.area for s in still.subjects)
-        return Guess(still, box, None, False) if inside or (still.complete and not unsure) else None
+        empty = inside or (still.complete and not unsure)
+        return Guess(still, box, None, False, marks) if empty else None
     nearest, person = ranked[0]
     rivals = [other for far, other in ranked[1:2] if other.clear and far < nearest + 0.15]
     if rivals or not person.clear:
         return None
-    return Guess(still, box, person, True if nearest < NEAR else None)
+    return Guess(still, box, person, True if nearest < NEAR else None, marks)
 
 
-def guesses(mix: Mix, rng: random.Random, mistakes: Sequence[Guess] = ()) -> Iterator[Guess]:
+def guesses(
+    mix: Mix, rng: random.Random, mistakes: Sequence[Guess] = (), marking: bool = False
+) -> Iterator[Guess]:
     """Some are near `mistakes`, which the caller may add to as it goes."""
     shares, groups = zip(*(pair for pair in mix if pair[1]), strict=True)
     cumulative = np.cumsum(shares).tolist()
     while True:
         box: Box | None
         if rng.random() < MISTAKES_SHARE * min(len(mistakes) / 2000, 1):
-            mistake = rng.choice(mistakes)
-            still, box = mistake.still, jittered(mistake.box, 0.07, 0.12, rng)
+            still, box, _, _, marks = rng.choice(mistakes)
+            box = jittered(box, 0.07, 0.12, rng)
         else:
             still = rng.choice(rng.choices(groups, cum_weights=cumulative)[0])
             box = _place(still, rng)
-        if box and box.size > 12 and (guess := judged(still, box)):
+            marks = _marked(still, box, rng) if box and marking else Marks([], still.subjects)
+        if box and box.size > 12 and (guess := judged(still, box, marks)):
             yield guess

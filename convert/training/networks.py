@@ -1,5 +1,7 @@
 """The nets' shape and what they are trained to minimise."""
 
+from collections.abc import Callable
+
 import keras
 import numpy as np
 import tensorflow as tf
@@ -11,6 +13,10 @@ Convolutions = tuple[tuple[int, int, int], ...]
 """Filters, kernel size and stride."""
 WIDE: Convolutions = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (64, 3, 1), (96, 3, 2))
 SLIM: Convolutions = ((16, 4, 2), (24, 3, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2))
+DEEP: Convolutions = (*WIDE[:2], (64, 3, 2), (64, 3, 1), (64, 3, 1), (96, 3, 2), (96, 3, 1))
+HINT_CELL = 8
+"""Hints are drawn from the last layer whose cells are so many pixels of the window."""
+Loss = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
 def build(view: View | MomentsView, outputs: int, shape: Convolutions = ()) -> keras.Model:
@@ -20,9 +26,11 @@ def build(view: View | MomentsView, outputs: int, shape: Convolutions = ()) -> k
         x = keras.layers.Dense(192, activation="relu")(keras.layers.Rescaling(8, -4)(x))
     else:
         # Plain convolutions: on windows this small they run faster in int8 than separable ones.
-        for filters, kernel, stride in shape or (WIDE if view.close_up else SLIM):
+        for filters, kernel, stride in shape or (DEEP if view.close_up else SLIM):
             x = keras.layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
             x = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.95)(x))
+        if view.close_up:  # a hand at an ear means the same wherever it is in the window
+            x = keras.layers.GlobalAveragePooling2D()(x)
     x = keras.layers.Dense(128, activation="relu")(keras.layers.Flatten()(x))
     return keras.Model(window, keras.layers.Dense(outputs)(x))
 
@@ -52,6 +60,14 @@ def with_outputs(net: keras.Model, outputs: int, keep: int) -> keras.Model:
     return wider
 
 
+def with_hints(net: keras.Model, maps: int) -> keras.Model:
+    """The same net, for training: so many maps follow its logits."""
+    rows = net.input.shape[1] // HINT_CELL
+    source = [layer.output for layer in net.layers if layer.output.shape[1:-2] == (rows,)][-1]
+    drawn = keras.layers.Flatten()(keras.layers.Conv2D(maps, 1, kernel_initializer="zeros")(source))
+    return keras.Model(net.input, keras.layers.Concatenate()([net.output, drawn]))
+
+
 def verifier_loss(targets: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
     scoring = tf.nn.sigmoid_cross_entropy_with_logits(targets[:, 0], outputs[:, 0])
     placing = tf.reduce_sum(tf.sqrt((targets[:, 1:5] - outputs[:, 1:]) ** 2 + 0.04) - 0.2, axis=1)
@@ -63,3 +79,16 @@ def level_loss(targets: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
     log_chances = tf.nn.log_softmax(outputs)
     right = tf.reduce_logsumexp(log_chances - 1e4 * (1 - targets), axis=1)
     return -tf.reduce_mean(0.98 * right + 0.02 * tf.reduce_mean(log_chances, axis=1))
+
+
+def hinted_loss(labels: int, weights: np.ndarray) -> Loss:
+    """For `with_hints`, given each map's weight."""
+
+    def loss(targets: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
+        wanted, drawn = targets[:, labels:], outputs[:, labels:]
+        errors = tf.where(tf.math.is_nan(wanted), drawn, wanted) - drawn
+        by_map = tf.reduce_mean(tf.reshape(errors**2, (-1, len(weights))), axis=0)
+        labelling = level_loss(targets[:, :labels], outputs[:, :labels])
+        return labelling + tf.reduce_sum(by_map * weights)
+
+    return loss

@@ -31,7 +31,7 @@ def _component(subject: Subject) -> int:
 
 def _positives(mix: Mix, rng: random.Random) -> Iterator[tuple[int, np.ndarray]]:
     """Each person's component, and the features of the places near them, nearest first."""
-    for still, _, person, found in guesses(mix, rng):
+    for still, _, person, found, _ in guesses(mix, rng):
         if found and person and person.labels:
             probe = jittered(person.box, 0.07, 0.13, rng)
             truth = np.subtract(person.box[:2], probe[:2]) / probe.size
@@ -52,7 +52,7 @@ def train_svm(mix: Mix, rng: random.Random, examples: int = 24_000) -> np.ndarra
     weights = np.zeros((FEATURES + 1, len(COMPONENTS)), np.float32)
     negatives: list[np.ndarray] = []
     for _ in trange(ROUNDS, desc="hog"):
-        for still, probe, _, _ in islice(probes, examples // ROUNDS):
+        for still, probe, *_ in islice(probes, examples // ROUNDS):
             if len(places := _empty_places(still, probe)):  # mine the hardest
                 negatives.append(
                     places[(places @ weights[:-1] + weights[-1]).max(1).argmax()].copy()

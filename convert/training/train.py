@@ -9,8 +9,10 @@ import numpy as np
 from convert.data.corpus import Corpus
 from convert.training import networks
 from convert.training.examples import Examples, LevelExamples, VerifierExamples
-from convert.training.fit import fit
+from convert.training.fit import BATCH, fit
+from convert.training.hints import HintedExamples
 from convert.training.svm import train_svm
+from convert.training.teacher import Teacher
 from edge.errors import BadInput
 from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
@@ -18,6 +20,7 @@ from edge.vision.verifier import OUTPUTS
 PROGRESS = Path(".cache/progress")
 STEPS = {"verifier": 36_000, "gesture": 20_000, "activity": 4_000}
 USUAL_STEPS = 9_000
+CLOSE_UP_BATCH = 64
 RATE = 3e-3
 SEED = 0
 
@@ -49,6 +52,8 @@ def train(name: str, corpus: Corpus, folder: Path) -> None:
         np.save(folder / "float/hog.npy", train_svm(corpus.for_finding(), rng))
         return
     examples: Examples
+    loss: networks.Loss
+    learner, batch = None, BATCH
     if name == "verifier":
         view = manifest.verifier.view
         net, loss = networks.build(view, OUTPUTS, networks.WIDE), networks.verifier_loss
@@ -56,6 +61,12 @@ def train(name: str, corpus: Corpus, folder: Path) -> None:
     else:
         level = manifest.levels[name]
         net, loss = networks.build(level.view, len(level.labels)), networks.level_loss
-        examples = LevelExamples(corpus.for_level(level.view), name, level, rng)
-    fit(net, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name)
+        mix = corpus.for_level(level.view)
+        if level.view.close_up:
+            examples = hinted = HintedExamples(mix, name, level, rng, Teacher().describe)
+            loss = networks.hinted_loss(len(level.labels), hinted.weights)
+            learner, batch = networks.with_hints(net, len(hinted.weights)), CLOSE_UP_BATCH
+        else:
+            examples = LevelExamples(mix, name, level, rng)
+    fit(learner or net, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name, batch)
     net.save(checkpoint(folder, name))

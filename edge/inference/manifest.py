@@ -13,7 +13,7 @@ from edge.options import Options
 BUNDLED = Path(edge.models.__file__).parent
 
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,23}$")]
-Source = Literal["grey", "bdi", "mhi", "speed"]
+Source = Literal["grey", "bdi", "mhi", "speed", "taken"]
 Plane = Annotated[dict[Source, float], Field(min_length=1)]
 Side = Annotated[int, Field(ge=8, le=256)]
 Seconds = Annotated[float, Field(gt=0, le=5)]
@@ -29,7 +29,8 @@ class View(Options):
     centre: float = 0.5
     """Where the window's centre lies, from the top of the box (0) to its bottom (1)."""
     planes: list[Plane] = Field(min_length=1, max_length=4)
-    """Each input plane, as a weighted sum of the scene's planes and the track's speed."""
+    """Each input plane, as a weighted sum of the scene's planes, the track's speed and a mark on
+    everyone else who is tracked."""
 
     @property
     def seconds(self) -> float:
@@ -40,9 +41,8 @@ class View(Options):
     def close_up(self) -> bool:
         return self.span < 1
 
-    @property
-    def reads_speed(self) -> bool:
-        return any("speed" in plane for plane in self.planes)
+    def reads(self, source: Source) -> bool:
+        return any(source in plane for plane in self.planes)
 
 
 class MomentsView(Options):
@@ -57,7 +57,9 @@ class MomentsView(Options):
         return max(self.windows)
 
     close_up: ClassVar[bool] = False
-    reads_speed: ClassVar[bool] = True
+
+    def reads(self, source: Source) -> bool:
+        return source == "speed"
 
 
 class File(Options):

@@ -77,7 +77,7 @@ class MomentReader:
         self._flips = np.append(np.tile(_MIRROR, images) < 0, False)
         self.shape: tuple[int, ...] = (len(self._flips),)
 
-    def read(self, scene: Scene, box: Box, speed: float = 0.0) -> np.ndarray:
+    def read(self, scene: Scene, box: Box, speed: float = 0.0, taken: object = ()) -> np.ndarray:
         """The moments of each window's MEI and MHI, and the speed. 128 stands for 0."""
         history, x, y = self.history(scene, box)
         features = []

@@ -1,6 +1,7 @@
 """One full-int8 net, with the window that it reads."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +49,10 @@ class Net:
     def run(self, window: np.ndarray) -> list[float]:
         return [(value - self._zero) * self._scale for value in self.quantised(window)]
 
-    def read(self, scene: Scene, box: Box, speed: float = 0.0) -> list[float]:
-        return self.run(self.reader.read(scene, box, speed))
+    def read(
+        self, scene: Scene, box: Box, speed: float = 0.0, taken: Iterable[Box] = ()
+    ) -> list[float]:
+        return self.run(self.reader.read(scene, box, speed, taken))
 
     def answer_to_pattern(self) -> list[int]:
         pattern = np.arange(math.prod(self.reader.shape)) ** 2 // 7 % 256

@@ -1,6 +1,7 @@
 """The CNN that says whether a person is near a box, and exactly where."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from edge.inference.net import Net
@@ -30,8 +31,9 @@ class Verifier:
     def __init__(self, net: Net) -> None:
         self._net = net
 
-    def look(self, scene: Scene, guess: Box) -> Sighting:
-        score, dx, dy, width, height = self._net.read(scene, guess)
+    def look(self, scene: Scene, guess: Box, taken: Iterable[Box] = ()) -> Sighting:
+        """For the person nearest to the guess, but for those in the taken boxes."""
+        score, dx, dy, width, height = self._net.read(scene, guess, taken=taken)
         size = guess.size
         box = Box(
             guess.x + dx * size / OFFSET_GAIN,

@@ -18,7 +18,7 @@ RED, BLUE = (0, 0, 220), (220, 0, 0)
 class Oracle:
     boxes = ()
 
-    def look(self, scene, guess):
+    def look(self, scene, guess, taken):
         near = [box for box in self.boxes if math.dist(box[:2], guess[:2]) < 0.4 * box.size]
         if not near:
             return Sighting(guess, -8)

@@ -62,10 +62,10 @@ class Corpus:
         return [
             (0.04, self._rendered("far", FEW)),
             (0.02, self._rendered("active", FEW)),
-            (0.60, self._rendered("close")),
+            (0.62, self._rendered("close")),
             *shared_evenly(0.25, list(by_label.values())),
-            (0.05, self._pedestrians),
-            *shared_evenly(0.04, self._clips),  # few, since none of them shows an alarm
+            (0.04, self._pedestrians),
+            *shared_evenly(0.03, self._clips),  # few, since none of them shows an alarm
         ]
 
     @property

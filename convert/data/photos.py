@@ -25,7 +25,7 @@ TRAINABLE = ("Stanford", "Smoker")
 """The other gesture photos are stock previews, fit for measuring only."""
 PASTS = 3
 """Each photo to train on gets so many."""
-CLOSE_UP = Box(64, 104, 93, 160)
+CLOSE_UP = Box(48, 78, 70, 120)
 
 
 @dataclass

@@ -26,11 +26,11 @@ from edge.vision.box import Box
 PARTS = ("head", "elbow", "hand")
 FEATURES = 48
 """The teacher's vectors are reduced to so many numbers."""
-PATCHES, MARGIN = (11, 14), 1.2
+PATCHES, MARGIN = (9, 11), 1.2
 """The teacher's columns and rows of patches, which span so many times the net's window."""
 TAUGHT = 8000
 """Of real people, a group of stills has at most its share of this many described."""
-PART_WEIGHT, FEATURE_WEIGHT = 100.0, 10.0
+PART_WEIGHT, FEATURE_WEIGHT = 50.0, 6.0
 
 Describe = Callable[[Sequence[np.ndarray]], np.ndarray]
 

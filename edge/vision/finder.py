@@ -100,10 +100,10 @@ class Finder:
         proposal = self._svm.propose(scene, guess)
         if proposal is None:
             return None
-        rough = self._verifier.look(scene, proposal)
+        rough = self._verifier.look(scene, proposal, known)
         if rough.score < WORTH_A_SECOND_LOOK or any(rough.box.iou(box) > 0.5 for box in known):
             return None
-        sighting = self._verifier.look(scene, rough.box)
+        sighting = self._verifier.look(scene, rough.box, known)
         return (
             sighting
             if sighting.score > 0 and sighting.box.size >= 0.9 * self._smallest(scene)

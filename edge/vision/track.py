@@ -26,7 +26,7 @@ LOOK_INTERVAL, STEADY_INTERVAL, RESTING_INTERVAL = 0.06, 0.18, 0.25
 """Seconds between looks at someone in doubt, in plain view, and in plain view and still."""
 RESTING_SPEED = 0.1
 
-FIRM = 2.0
+FIRM = 3.0
 """A track that lives on lower scores than this, in the open, is slowly given up."""
 EVIDENCE_COST = 1.2
 """A new track's evidence is the sum of its scores, less this for each look."""
@@ -50,6 +50,8 @@ class Track:
         self.stirs, self.travelled = 0, False
         self.crowded = False
         """Whether another track overlaps it."""
+        self.neighbours: list[Track] = []
+        """The confirmed tracks in sight that touch it."""
         self.exposure = 0.0
         """Seconds for which it has been missed or doubtful with nobody in the way."""
 

@@ -18,8 +18,10 @@ CROWDED = 0.15
 """The share of a box that another must cover to disturb it."""
 NESTED = 0.75
 """The share of the smaller of two boxes that the other must cover to hold it."""
-USUAL_ASPECT = 0.4
-"""A walker's width, in heights."""
+TWINS = 0.5
+"""Of two tracks that overlap more, only one gives way: both may be on one person."""
+STRIDE, STEADYING = 0.45, 0.7
+"""A walker's width, in heights, and how far a narrower box is filled out to it."""
 MAX_TRACKS = 200
 
 
@@ -45,7 +47,7 @@ class Tracker:
         for track in sorted(self.tracks, key=lambda track: track.due_at):
             if track.due_at <= t and (not self._looked or in_time()):
                 self._looked.append(track)
-                if sighting := self._look(scene, track.box.clipped(scene.width, scene.height)):
+                if sighting := self._look(scene, track):
                     sightings.append(sighting)
             elif not track.missed:
                 self._trusted.append(track)
@@ -80,12 +82,18 @@ class Tracker:
         for track in [track for track in self.tracks if not track.id and lifespan.proven(track)]:
             self._confirm(track)
 
-    def _look(self, scene: Scene, guess: Box) -> Sighting | None:
+    def _look(self, scene: Scene, track: Track) -> Sighting | None:
+        guess = track.box.clipped(scene.width, scene.height)
         if guess.area < 1:
             return None
-        sighting = self._verifier.look(scene, guess)
+        taken = [
+            other.box
+            for other in track.neighbours
+            if other.box.iou(track.box) < TWINS or _claim(other) > _claim(track)
+        ]
+        sighting = self._verifier.look(scene, guess, taken)
         if sighting.score > KEEP - 2 and sighting.box.iou(guess) < OFF_CENTRE:
-            sighting = self._verifier.look(scene, sighting.box)
+            sighting = self._verifier.look(scene, sighting.box, taken)
         return sighting if sighting.score > KEEP else None
 
     def _confirm(self, track: Track) -> None:
@@ -105,21 +113,30 @@ class Tracker:
         """A sweep from left to right, so that a crowd does not cost its square."""
         passed: list[tuple[float, Track]] = []
         for track in sorted(self.tracks, key=lambda track: track.box.edges[0]):
-            box, track.crowded = track.box, False
+            box, track.crowded, track.neighbours = track.box, False, []
             left = box.x - box.width / 2
             passed = [(right, other) for right, other in passed if right > left]
             for _, other in passed:
                 shared = box.shared(other.box)
                 for hidden, front in ((track, other), (other, track)):
-                    if shared > CROWDED * hidden.box.area and front.id and not front.missed:
-                        hidden.crowded = True
+                    if shared and front.id and not front.missed:
+                        hidden.neighbours.append(front)
+                        hidden.crowded |= shared > CROWDED * hidden.box.area
             passed.append((left + box.width, track))
 
 
+def _claim(track: Track) -> tuple[bool, float]:
+    """Who has the better right to a person. The lower feet are the nearer."""
+    return bool(track.id) and not track.missed, track.box.edges[3]
+
+
 def _completed(box: Box, scene: Scene) -> Box:
-    """With the part that is past a side of the frame, or whoever enters would seem slow."""
+    """With room for the next stride, and with the part that is past a side of the frame.
+
+    Without that part, whoever enters would seem slow.
+    """
     x, y, width, height = box
-    hidden = max(USUAL_ASPECT * height - width, 0)
+    more = STEADYING * max(STRIDE * height - width, 0)
     reach = width / 2 + 0.02 * height
     side = (x > scene.width - reach) - (x < reach)
-    return Box(x + side * hidden / 2, y, width + hidden, height) if side else box
+    return Box(x + side * more / 2, y, width + more, height)

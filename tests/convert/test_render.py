@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 from convert.render.actors import Cast
 from convert.render.episode import Episode
 from convert.render.framing import ACTIVE, CLOSE, FAR
+from convert.render.gestures import ALARMS
 from convert.render.scenery import Scenery
 from convert.render.skeleton import ARM, HAND, HEAD, LEFT, Pose, swing, unit
 from edge.inference.manifest import BUNDLED, Manifest
+from edge.vision.box import Box
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,14 @@ def test_a_hidden_phone_teaches_no_alarm(cast, seed):
         depths[actor.visible_gesture(heading)] = towards_camera
     assert depths[""] < 0 < depths["phoning"]
     assert actor.visible_gesture(180) == "nothing|others"
+
+
+def test_an_alarm_is_taught_only_where_its_hand_shows(cast):
+    people = [subject for still in stills(cast, CLOSE, 30) for subject in still.subjects]
+    hands = [(s.box, s.landmarks["lead hand"]) for s in people if s.labels.get("gesture") in ALARMS]
+    assert len(hands) > 5
+    assert all(box.shared(Box(*hand, 4, 4)) for box, hand in hands)
+    assert any("lead hand" not in subject.landmarks for subject in people)
 
 
 def test_the_same_seed_renders_the_same_stills(cast):

@@ -1,5 +1,6 @@
 import random
 import shutil
+from itertools import islice
 
 import keras
 import numpy as np
@@ -78,6 +79,15 @@ def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
         train(stop_at=23)
     assert train(stop_at=None) == 10
     assert not (tmp_path / "progress").exists()
+
+
+def test_a_guess_is_never_sent_to_someone_who_is_marked_as_taken(mix):
+    marked = list(islice(guesses(mix, random.Random(0), marking=True), 2000))
+    assert all(one.person in one.marks.free for one in marked if one.person)
+    on_taken = [one for one in marked if any(one.box.iou(box) > 0.7 for box in one.marks.taken)]
+    assert len(on_taken) > 20
+    assert np.mean([one.found is False for one in on_taken]) > 0.6
+    assert not any(one.marks.taken for one in islice(guesses(mix, random.Random(0)), 200))
 
 
 def test_the_svm_learns_to_let_people_through_and_to_stop_empty_places(mix):

@@ -7,7 +7,7 @@ import pytest
 from edge.errors import BadInput, Failure
 from edge.inference.features import reader_for
 from edge.inference.interpreter import load
-from edge.inference.manifest import BUNDLED, Manifest
+from edge.inference.manifest import BUNDLED, Manifest, View
 from edge.options import PipelineOptions
 from edge.pipeline import Pipeline
 from edge.vision.box import Box
@@ -90,3 +90,21 @@ def test_a_window_without_a_speed_plane_needs_no_speed():
     scene, box = Scene.merged(np.full((200, 200, 3), 90, np.uint8)), Box(100, 100, 40, 100)
     reader = reader_for(MANIFEST.levels["posture"].view)
     assert np.array_equal(reader.read(scene, box, np.nan), reader.read(scene, box))
+
+
+def test_the_verifier_sees_a_mark_on_each_taken_box_and_forgets_it():
+    scene, box = Scene.merged(np.full((200, 200, 3), 90, np.uint8)), Box(100, 100, 40, 96)
+    reader = reader_for(MANIFEST.verifier.view)
+    taken = [Box(124, 124, 40, 96), Box(900, 100, 40, 96), Box(100, -1e4, 40, 96)]
+    rows, columns = np.nonzero(reader.read(scene, box, taken=taken)[..., -1])
+    assert (columns.mean(), rows.min(), rows.max()) == pytest.approx((24 + 12, 20, 63), abs=1)
+    assert not reader.read(scene, box)[..., -1].any()
+
+
+def test_a_verifier_that_reads_no_marks_is_shown_none():
+    """As in the folders that users have tuned from the first release."""
+    view = View(size=(48, 64), span=1.3333, planes=[{"grey": 1}, {"bdi": 1}, {"mhi": 1}])
+    scene, box = Scene.merged(np.full((200, 200, 3), 90, np.uint8)), Box(100, 100, 40, 96)
+    window = reader_for(view).read(scene, box, taken=[box])
+    assert window.shape == (64, 48, 3)
+    assert (window == 90).all()

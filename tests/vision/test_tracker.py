@@ -20,6 +20,7 @@ class Oracle:
 
     def look(self, scene, guess, taken):
         near = [box for box in self.boxes if math.dist(box[:2], guess[:2]) < 0.4 * box.size]
+        near = [box for box in near if all(box.iou(other) < 0.6 for other in taken)]
         if not near:
             return Sighting(guess, -8)
         return Sighting(min(near, key=lambda box: math.dist(box[:2], guess[:2])), 8)
@@ -63,6 +64,14 @@ def test_someone_who_turns_back_behind_a_pillar_is_known_by_their_clothes(colour
         return [(50 + 40 * t, RED)] if t < 3 else [] if t < 3.6 else [(300 - 40 * t, colour)]
 
     assert {number for frame in track(people_at, 6) for number in frame} == ids
+
+
+@pytest.mark.parametrize("fps", [5, 10, 30])
+def test_a_passer_by_in_the_same_clothes_does_not_carry_off_someone_who_keeps_still(fps):
+    frames = track(lambda t: [(min(120 + 50 * t, 200), RED), (380 - 40 * t, RED)], 8, fps)
+    before, after = frames[3 * fps], frames[-1]
+    assert after.keys() == before.keys() == {1, 2}
+    assert after[min(before, key=before.get)] == pytest.approx(200, abs=2)
 
 
 def test_one_glimpse_makes_no_person():

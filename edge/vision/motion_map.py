@@ -13,8 +13,8 @@ FOREGROUND = 64
 """The BDI above which a pixel is not background."""
 NEIGHBOURHOOD, NEIGHBOURS = (3, 5), 3
 """A cell counts when so many around it do. That drops noise and joins limbs."""
-RIM = 0.03
-"""This much of a known box, in body heights, stays on the map: a companion may show there."""
+CORE = 0.7
+"""The share of its width that a known box explains: a companion may show beside that."""
 FULL = 16
 """A cell whose every pixel moves."""
 
@@ -26,7 +26,8 @@ def moving_regions(scene: Scene, explained: Iterable[Box]) -> list[Box]:
     while active.shape[1] > COLUMNS:
         active, stride = halved(active), 2 * stride
     for box in explained:
-        active[box.region(1 / stride, margin=-RIM)] = 0
+        core = Box(box.x, box.y, box.width * CORE, box.height)
+        active[core.region(1 / stride, margin=0.06)] = 0
     if cv2.countNonZero(active) < NEIGHBOURS:
         return []
     blobs = cv2.boxFilter(active, -1, NEIGHBOURHOOD, normalize=False)

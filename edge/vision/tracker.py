@@ -136,7 +136,7 @@ def _completed(box: Box, scene: Scene) -> Box:
     Without that part, whoever enters would seem slow.
     """
     x, y, width, height = box
-    more = STEADYING * max(STRIDE * height - width, 0)
     reach = width / 2 + 0.02 * height
     side = (x > scene.width - reach) - (x < reach)
+    more = (1 if side else STEADYING) * max(STRIDE * height - width, 0)
     return Box(x + side * more / 2, y, width + more, height)

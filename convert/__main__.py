@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
 
     train = command("train", "train float checkpoints from the data folder", models, data)
     train.add_argument("names", nargs="*", metavar="MODEL", help="hog, verifier or a level")
+    train.add_argument("--steps", type=_positive, help="for each net, in place of its usual number")
     command("export", "turn the checkpoints into int8 models", models)
     evaluate = command("evaluate", "score the int8 models", models, data)
     evaluate.add_argument("--out", type=Path, default=Path("out/evaluation"), metavar="DIR")
@@ -70,9 +71,14 @@ def _dispatch(arguments: argparse.Namespace) -> None:
     manifest = extended(Manifest.load(folder), given.get("add", []))
     match arguments.command:
         case "train":
+            known = ["hog", "verifier", *manifest.labels]
+            if strangers := [name for name in arguments.names if name not in known]:
+                raise BadInput(f"there is no model {strangers[0]!r}; there are {', '.join(known)}")
+            # Half as fast again on AVX2. It announces itself, so the short commands go without.
+            os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
             from convert.training.train import train_models
 
-            train_models(arguments.names, arguments.data, folder)
+            train_models(arguments.names or known, arguments.data, folder, arguments.steps)
         case "export":
             from convert.training.export import export
 
@@ -102,9 +108,6 @@ def _dispatch(arguments: argparse.Namespace) -> None:
 
 def main(argv: list[str]) -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault(
-        "TF_ENABLE_ONEDNN_OPTS", "1"
-    )  # off without AVX-512, yet half as fast again
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rendering has a process for each core
     try:

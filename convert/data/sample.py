@@ -15,8 +15,8 @@ from edge.vision.scene import PLANES
 
 SAMPLE = Path(__file__).with_name("sample.zip")
 PARTS = {
-    "calibration": {"far": 150, "close": 120, "active": 70},
-    "agreement": {"far": 100, "close": 80, "active": 60},
+    "calibration": {"far": 150, "close": 70, "active": 70},
+    "agreement": {"far": 100, "close": 45, "active": 60},
 }
 QUALITY = 60
 

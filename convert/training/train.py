@@ -18,8 +18,9 @@ from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
 PROGRESS = Path(".cache/progress")
-STEPS = {"verifier": 36_000, "gesture": 20_000, "activity": 4_000}
+STEPS = {"verifier": 15_000, "gesture": 20_000, "activity": 4_000}
 USUAL_STEPS = 9_000
+"""Each fits in 45 minutes on two cores, with its rendering."""
 CLOSE_UP_BATCH = 64
 RATE = 3e-3
 SEED = 0
@@ -35,17 +36,13 @@ def load_checkpoint(folder: Path, name: str) -> keras.Model:
     return keras.saving.load_model(checkpoint(folder, name))
 
 
-def train_models(names: list[str], data: Path, folder: Path) -> None:
-    """The named models, or all."""
-    labels = Manifest.load(folder).labels
-    known, corpus = ["hog", "verifier", *labels], Corpus(data, labels)
-    if strangers := [name for name in names if name not in known]:
-        raise BadInput(f"there is no model {strangers[0]!r}; there are {', '.join(known)}")
-    for name in names or known:
-        train(name, corpus, folder)
+def train_models(names: list[str], data: Path, folder: Path, steps: int | None = None) -> None:
+    corpus = Corpus(data, Manifest.load(folder).labels)
+    for name in names:
+        train(name, corpus, folder, steps or STEPS.get(name, USUAL_STEPS))
 
 
-def train(name: str, corpus: Corpus, folder: Path) -> None:
+def train(name: str, corpus: Corpus, folder: Path, steps: int) -> None:
     manifest, rng = Manifest.load(folder), random.Random(SEED)
     keras.utils.set_random_seed(SEED)
     if name == "hog":
@@ -68,5 +65,5 @@ def train(name: str, corpus: Corpus, folder: Path) -> None:
             learner, batch = networks.with_hints(net, len(hinted.weights)), CLOSE_UP_BATCH
         else:
             examples = LevelExamples(mix, name, level, rng)
-    fit(learner or net, loss, examples, STEPS.get(name, USUAL_STEPS), RATE, PROGRESS / name, batch)
+    fit(learner or net, loss, examples, steps, RATE, PROGRESS / name, batch)
     net.save(checkpoint(folder, name))

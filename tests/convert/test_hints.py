@@ -35,8 +35,9 @@ def brightness(pictures):
     return seen[..., None] + np.random.default_rng(0).normal(0, 0.01, (*seen.shape, 64))
 
 
-def examples(rendered):
-    mix = [(1, [spotted(number, rendered) for number in range(60)])]
+@pytest.fixture
+def hinted():
+    mix = [(0.5, [spotted(number, rendered) for number in range(60)]) for rendered in (True, False)]
     return HintedExamples(mix, "gesture", GESTURE, random.Random(0), brightness)
 
 
@@ -45,9 +46,11 @@ def peak(picture):
 
 
 @pytest.mark.parametrize("rendered", [True, False])
-def test_the_maps_follow_the_window_through_every_tilt_and_mirror(rendered):
-    windows, targets = examples(rendered).batch(100)
-    maps = targets[:, LABELS:].reshape(100, ROWS, COLUMNS, -1)
+def test_the_maps_follow_the_window_through_every_tilt_and_mirror(hinted, rendered):
+    windows, targets = hinted.batch(200)
+    maps = targets[:, LABELS:].reshape(200, ROWS, COLUMNS, -1)
+    chosen = np.isfinite(maps[:, 0, 0, 0]) == rendered
+    windows, maps = windows[chosen], maps[chosen]
     known = np.isfinite(maps).all(axis=(0, 1, 2))
     assert known.tolist() == [rendered] * (len(known) - FEATURES) + [not rendered] * FEATURES
     hands = np.abs(maps[..., PARTS.index("hand") if rendered else -FEATURES])
@@ -58,8 +61,8 @@ def test_the_maps_follow_the_window_through_every_tilt_and_mirror(rendered):
     assert np.percentile(misses, 90) < networks.HINT_CELL * 0.75
 
 
-def test_hints_train_the_net_that_ships(tmp_path):
-    hinted, net = examples(rendered=True), networks.build(GESTURE.view, LABELS)
+def test_hints_train_the_net_that_ships(hinted, tmp_path):
+    net = networks.build(GESTURE.view, LABELS)
     learner = networks.with_hints(net, len(hinted.weights))
     before = net.get_weights()
     loss = networks.hinted_loss(LABELS, hinted.weights)

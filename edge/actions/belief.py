@@ -7,7 +7,7 @@ from edge.person import UNKNOWN
 
 SETTLED = 0.8
 """A label this likely is refreshed less often."""
-ALARM_STARTS, ALARM_HOLDS = 0.75, 0.6
+ALARM_STARTS, ALARM_HOLDS = 0.75, 0.7
 """Chances of all alarms together: a hand at the face is one, even while it is unclear which."""
 TOO_SMALL_TO_TELL, TOO_SMALL_DELAY = 0.8, 3
 """Someone too small to show an alarm keeps this much confidence, and waits so many times longer."""

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -57,7 +57,7 @@ def read(video: Path, change: Callable[[np.ndarray], np.ndarray] = np.asarray) -
     return ((change(frame.image), frame.t) for frame in frames if frame.image is not None)
 
 
-def timed(cases: dict[str, tuple[Step, Frames]]) -> dict[str, Timing]:
+def timed(cases: Mapping[str, tuple[Step, Frames]]) -> dict[str, Timing]:
     """The cases take turns, since a shared machine's speed drifts. Decoding is not counted."""
     running = {name: (step, iter(frames)) for name, (step, frames) in cases.items()}
     records: dict[str, list[tuple[float, int]]] = {name: [] for name in cases}
@@ -118,7 +118,7 @@ def compare(shared: Path) -> None:
         print(f"{name:22}{timing}  {timing.mean / timings['pets09'].mean:.2f} of pets09")
     limit = stock["pets09"].mean * STAND_IN_SHARE
     cases = {video.stem: (on_a_budget(limit).step, read(video)) for video in (crowd, pets)}
-    for name, timing in timed({**cases}).items():
+    for name, timing in timed(cases).items():
         within = np.mean(timing.milliseconds <= limit)
         print(f"{name + ' on a budget':22}{timing}  {within:.1%} within {limit:.2f} ms")
     for name, pipeline in {"no budget": Pipeline(), "on a budget": on_a_budget(limit)}.items():

@@ -10,10 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from convert.data.still import Still, Subject, watch
+from convert.data.still import CALM, Still, Subject, watch
 from edge.vision.box import Box
 
-CALM = "nothing|others"
 GESTURES = {
     "phoning": "phoning",
     "texting": "texting",

@@ -11,6 +11,8 @@ from edge.vision.box import Box
 from edge.vision.masking import MotionMasker
 from edge.vision.scene import Past, Scene
 
+CALM = "nothing|others"
+"""The gesture of someone who is only known to raise no alarm."""
 EVERYWHERE = Box(0, 0, 1e5, 1e5)
 UNSCALED = VisionOptions(width=3840)
 

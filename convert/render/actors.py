@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from convert.data.still import CALM
 from convert.render import props
 from convert.render.exercises import EXERCISES, exercise
 from convert.render.figures import load_bodies
@@ -44,7 +45,7 @@ class Actor:
         """A back raises no alarm, and a phone at the far ear teaches nothing."""
         gesture, angle = self.labels["gesture"], np.radians(heading)
         if gesture != "nothing" and np.cos(angle) < -0.25:
-            return "nothing|others" if np.cos(angle) < -0.5 else ""
+            return CALM if np.cos(angle) < -0.5 else ""
         return "" if gesture == "phoning" and self.lead * np.sin(angle) > 0.65 else gesture
 
     def landmarks(self) -> dict[str, np.ndarray]:

@@ -56,12 +56,14 @@ def _reduced(seen: np.ndarray, labels: list[str]) -> np.ndarray:
 class HintedExamples(LevelExamples):
     """Targets: the labels, then the maps, which are NaN where nothing is known."""
 
+    _reader: WindowReader
+
     def __init__(
         self, mix: Mix, name: str, level: Level, rng: random.Random, describe: Describe
     ) -> None:
         super().__init__(mix, name, level, rng)
         assert isinstance(level.view, View)
-        self._name, self._size, self._windows = name, level.view.size, WindowReader(level.view)
+        self._name, self._size = name, level.view.size
         self._cells = self._size[0] // HINT_CELL, self._size[1] // HINT_CELL
         self._parts = [*PARTS, *(level.alarm.labels if level.alarm else [])]
         """An alarm's map shows the hand that raises it."""
@@ -77,7 +79,7 @@ class HintedExamples(LevelExamples):
 
     def _patches(self, subject: Subject) -> tuple[float, float, float]:
         """The centre of what the teacher sees, and a patch's side, in scene pixels."""
-        x, y, step = self._windows.place(subject.box)
+        x, y, step = self._reader.place(subject.box)
         return x, y, MARGIN * step * self._size[1] / PATCHES[1]
 
     def _taught(
@@ -104,7 +106,7 @@ class HintedExamples(LevelExamples):
         turn = np.array([[stretch * cos, -stretch * sin, 0], [sin, cos, 0], [0, 0, 1]])
         centred = _onto(*self._size, 0, 0, 1)
         window = cv2.warpAffine(
-            self._windows.read(still.scene, box),
+            self._reader.read(still.scene, box),
             (centred @ turn @ np.linalg.inv(centred))[:2],
             self._size,
             borderMode=cv2.BORDER_REPLICATE,
@@ -113,7 +115,7 @@ class HintedExamples(LevelExamples):
             grey = window[..., 0].copy()
             window[..., 0] = cv2.normalize(grey, grey, 1, 255, cv2.NORM_MINMAX)
         to_cells = _onto(*self._cells, 0, 0, HINT_CELL) @ turn
-        maps = self._maps(subject, to_cells @ _onto(1, 1, *self._windows.place(box)))
+        maps = self._maps(subject, to_cells @ _onto(1, 1, *self._reader.place(box)))
         return window, np.concatenate([right, maps.ravel()], dtype=np.float32)
 
     def _maps(self, subject: Subject, to_cells: np.ndarray) -> np.ndarray:

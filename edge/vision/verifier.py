@@ -31,7 +31,7 @@ class Verifier:
     def __init__(self, net: Net) -> None:
         self._net = net
 
-    def look(self, scene: Scene, guess: Box, taken: Iterable[Box] = ()) -> Sighting:
+    def look(self, scene: Scene, guess: Box, taken: Iterable[Box]) -> Sighting:
         """For the person nearest to the guess, but for those in the taken boxes."""
         score, dx, dy, width, height = self._net.read(scene, guess, taken=taken)
         size = guess.size

@@ -45,7 +45,8 @@ def _reduced(seen: np.ndarray, labels: list[str]) -> np.ndarray:
     """The teacher's maps as `FEATURES` channels: what varies most, and what tells the labels."""
     seen -= seen.mean(axis=0)  # that tells only the place in the picture
     patches = seen.reshape(-1, seen.shape[-1])
-    judge = LogisticRegression(alpha=30, class_weight="balanced", max_iter=500)
+    # `C`, since its successor `alpha` needs a scikit-learn that Python 3.10 and 3.11 lack.
+    judge = LogisticRegression(C=1 / 30, class_weight="balanced", max_iter=500)
     evidence = patches @ judge.fit(seen.mean(axis=(1, 2)), labels).coef_.T
     pca = PCA(FEATURES - evidence.shape[1], random_state=0)
     looks = pca.fit_transform(patches) / pca.explained_variance_**0.25

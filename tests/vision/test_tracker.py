@@ -74,6 +74,19 @@ def test_a_passer_by_in_the_same_clothes_does_not_carry_off_someone_who_keeps_st
     assert after[min(before, key=before.get)] == pytest.approx(200, abs=2)
 
 
+def test_a_look_is_told_of_the_neighbour_and_never_of_the_person_sought(monkeypatch):
+    looks, look = [], Oracle.look
+
+    def noted(self, scene, guess, taken):
+        looks.append((round(guess.x), [round(box.x) for box in taken]))
+        return look(self, scene, guess, taken)
+
+    monkeypatch.setattr(Oracle, "look", noted)
+    places = (100, RED), (118, BLUE), (300, RED)
+    track(lambda t: [(min(x - 30 + 30 * t, x), colour) for x, colour in places], 8)
+    assert dict(looks[-9:]) == {100: [118], 118: [100], 300: []}
+
+
 def test_one_glimpse_makes_no_person():
     assert not any(track(lambda t: [(100, RED)] if t == 1 else [], 3))
 

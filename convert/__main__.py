@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     train = command("train", "train float checkpoints from the data folder", models, data)
     train.add_argument("names", nargs="*", metavar="MODEL", help="hog, verifier or a level")
     train.add_argument("--steps", type=_positive, help="for each net, in place of its usual number")
+    train.add_argument("--stanford", type=Path, metavar="DIR", help="more photos for GestureNet")
     command("export", "turn the checkpoints into int8 models", models)
     evaluate = command("evaluate", "score the int8 models", models, data)
     evaluate.add_argument("--out", type=Path, default=Path("out/evaluation"), metavar="DIR")
@@ -76,9 +77,11 @@ def _dispatch(arguments: argparse.Namespace) -> None:
                 raise BadInput(f"there is no model {strangers[0]!r}; there are {', '.join(known)}")
             # Half as fast again on AVX2. It announces itself, so the short commands go without.
             os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+            from convert.data.corpus import Corpus
             from convert.training.train import train_models
 
-            train_models(arguments.names or known, arguments.data, folder, arguments.steps)
+            corpus = Corpus(arguments.data, manifest.labels, arguments.stanford)
+            train_models(arguments.names or known, corpus, folder, arguments.steps)
         case "export":
             from convert.training.export import export
 

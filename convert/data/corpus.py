@@ -1,6 +1,7 @@
 """Which stills each model learns from, and in what shares."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +12,11 @@ from convert.data import photos
 from convert.data.clips import indexed_clips
 from convert.data.labels import Levels
 from convert.data.rendered import Batch
-from convert.data.still import Still
+from convert.data.stanford import stanford_photos
+from convert.data.still import CALM, Still
 from edge.inference.manifest import MomentsView, View
 
-STILLS = {"far": 20_000, "crowd": 10_000, "close": 18_000, "active": 10_000}
+STILLS = {"far": 20_000, "crowd": 10_000, "close": 18_000, "plain": 14_000, "active": 10_000}
 FEW = 2000
 """Of a framing that is a small part of a mix, so that one model need not wait for them all."""
 
@@ -30,6 +32,7 @@ def shared_evenly(share: float, groups: list[list[Still]]) -> Mix:
 class Corpus:
     data: Path
     levels: Levels
+    stanford: Path | None = None
 
     def for_finding(self) -> Mix:
         return [
@@ -57,16 +60,27 @@ class Corpus:
                 *shared_evenly(0.08, self._clips),
             ]
         by_label = defaultdict(list)
-        for still in photos.gesture_photos(self._material, np.random.default_rng(0)):
+        for still in self._gesture_photos():
             by_label[still.subjects[0].labels["gesture"]].append(still)
         return [
-            (0.04, self._rendered("far", FEW)),
-            (0.02, self._rendered("active", FEW)),
-            (0.62, self._rendered("close")),
-            *shared_evenly(0.25, list(by_label.values())),
-            (0.04, self._pedestrians),
-            *shared_evenly(0.03, self._clips),  # few, since none of them shows an alarm
+            (0.025, self._rendered("far", FEW)),
+            (0.015, self._rendered("active", FEW)),
+            (0.24, self._rendered("close")),
+            (0.30, self._rendered("plain")),
+            (0.30 if self.stanford else 0.06, by_label.pop(CALM)),
+            *shared_evenly(0.12, list(by_label.values())),
+            (0.025, self._pedestrians),
+            *shared_evenly(0.025, self._clips),  # few, since none of them shows an alarm
         ]
+
+    def _gesture_photos(self) -> Iterator[Still]:
+        """The third source of `gestures.zip` holds stock previews, fit for measuring only."""
+        material, rng = self._material, np.random.default_rng(0)
+        yield from photos.gesture_photos(material, rng, ("Smoker",))
+        if self.stanford:
+            yield from stanford_photos(self.stanford, material, rng)
+        else:
+            yield from photos.gesture_photos(material, rng, ("Stanford",))
 
     @property
     def _material(self) -> Path:

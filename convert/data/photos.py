@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from convert.data.still import CALM, Still, Subject, watch
+from convert.data.still import CALM, Landmarks, Still, Subject, watch
 from edge.vision.box import Box
 
 GESTURES = {
@@ -20,11 +20,9 @@ GESTURES = {
     "other": CALM,
     "cycling": CALM,
 }
-TRAINABLE = ("Stanford", "Smoker")
-"""The other gesture photos are stock previews, fit for measuring only."""
 PASTS = 3
 """Each photo to train on gets so many."""
-CLOSE_UP = Box(48, 78, 70, 120)
+CLOSE_UP = Box(64, 104, 93, 160)
 
 
 @dataclass
@@ -129,29 +127,44 @@ def snapshots(material: Path, rng: np.random.Generator) -> Iterator[Still]:
             yield Still(animated(photo.grey, mask, size, rng), subjects, complete=len(people) < 6)
 
 
-def gesture_photos(
-    material: Path, rng: np.random.Generator, part: str = "train"
-) -> Iterator[Still]:
-    """Close-ups, boxed so that the gesture's window, the top of a body, holds the photo."""
-    training = part == "train"
+def gesture_rows(material: Path, part: str) -> list[dict[str, str]]:
     with zipfile.ZipFile(material / "gestures.zip") as files:
-        for row in csv.DictReader(io.TextIOWrapper(files.open("index.csv"))):
-            fit = row["source"].startswith(TRAINABLE) if training else row["label"] != "cycling"
-            if fit and row["file"].startswith(part) and row["label"] in GESTURES:
-                picture = _framed(read_grey(files, row["file"]))
-                subjects = [Subject(CLOSE_UP, {"gesture": GESTURES[row["label"]]})]
-                mask = _figure_mask(picture.shape, CLOSE_UP)
-                for _ in range(PASTS if training else 1):
-                    yield Still(animated(picture, mask, CLOSE_UP.size, rng), subjects, False)
+        rows = csv.DictReader(io.TextIOWrapper(files.open("index.csv")))
+        return [row for row in rows if row["file"].startswith(part)]
 
 
-def _framed(grey: np.ndarray) -> np.ndarray:
-    """The photo at the top of `CLOSE_UP`. Its edges are smeared, since a frame would mark it."""
-    rows, columns = grey.shape
+def gesture_photos(
+    material: Path, rng: np.random.Generator, sources: tuple[str, ...] = ()
+) -> Iterator[Still]:
+    """The photos to train on from these sources. With none, the photos to check on."""
+    with zipfile.ZipFile(material / "gestures.zip") as files:
+        for row in gesture_rows(material, "train" if sources else "check"):
+            fit = row["source"].startswith(sources) if sources else row["label"] != "cycling"
+            if fit and row["label"] in GESTURES:
+                grey = read_grey(files, row["file"])
+                picture, _ = onto_close_up(grey, Box.between(0, 0, *grey.shape[::-1]))
+                for _ in range(PASTS if sources else 1):
+                    yield close_up(picture, GESTURES[row["label"]], rng, {})
+
+
+def onto_close_up(grey: np.ndarray, person: Box) -> tuple[np.ndarray, np.ndarray]:
+    """The photo with its person at the top of `CLOSE_UP`, and the warp that puts them there.
+
+    Its edges are smeared, since a frame would mark it.
+    """
+    x, _, columns, rows = person
     scale = CLOSE_UP.height / max(rows, min(2.1 * columns, 1.6 * rows))
     small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    corner = CLOSE_UP.x - small.shape[1] // 2, CLOSE_UP.edges[1]
+    corner = round(CLOSE_UP.x - x * scale), round(CLOSE_UP.edges[1] - person.edges[1] * scale)
     canvas = int(2 * CLOSE_UP.x), int(CLOSE_UP.height)
-    return cv2.warpAffine(
-        small, np.column_stack([np.eye(2), corner]), canvas, borderMode=cv2.BORDER_REPLICATE
-    )
+    shift = np.column_stack([np.eye(2), corner])
+    picture = cv2.warpAffine(small, shift, canvas, borderMode=cv2.BORDER_REPLICATE)
+    return picture, shift * (scale, scale, 1)
+
+
+def close_up(
+    picture: np.ndarray, gesture: str, rng: np.random.Generator, landmarks: Landmarks
+) -> Still:
+    """Boxed so that the gesture's window, the top of a body, holds the photo."""
+    planes = animated(picture, _figure_mask(picture.shape, CLOSE_UP), CLOSE_UP.size, rng)
+    return Still(planes, [Subject(CLOSE_UP, {"gesture": gesture}, landmarks=landmarks)], False)

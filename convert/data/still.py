@@ -16,6 +16,9 @@ CALM = "nothing|others"
 EVERYWHERE = Box(0, 0, 1e5, 1e5)
 UNSCALED = VisionOptions(width=3840)
 
+Landmarks = dict[str, tuple[float, float]]
+"""The column and row of each part of a body that shows."""
+
 
 @dataclass
 class Subject:
@@ -26,8 +29,12 @@ class Subject:
     """Body heights a second."""
     clear: bool = True
     """Whether enough shows to teach from. If not, the box is neither a person nor empty."""
-    landmarks: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """Of a rendering: the column and row of each part that shows."""
+    landmarks: Landmarks = field(default_factory=dict)
+
+    @property
+    def rendered(self) -> bool:
+        """Photos have landmarks and clips have locomotion, but only renderings have both."""
+        return bool(self.landmarks) and "locomotion" in self.labels
 
 
 @dataclass

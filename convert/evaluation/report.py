@@ -33,8 +33,9 @@ def evaluate(data: Path, folder: Path, out: Path) -> None:
     print(f"footage\n{tally.table()}\n\n{tally.calibration()}")
     tally.draw(out, "footage")
     tests = [("rendered", name, held_out(material, lv)) for name, lv in manifest.levels.items()]
-    photos = gesture_photos(material, np.random.default_rng(0), "check")
-    for kind, name, stills in [*tests, ("photos", "gesture", list(photos))]:
+    plain = Batch(material, "plain", held_out=True).stills(HELD_OUT_STILLS)
+    photos = list(gesture_photos(material, np.random.default_rng(0)))
+    for kind, name, stills in [*tests, ("plain", "gesture", plain), ("photos", "gesture", photos)]:
         level = manifest.levels[name]
         tally, exact = (
             score_stills(stills, name, level, net)

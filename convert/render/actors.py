@@ -26,6 +26,8 @@ WAYS = {
 }
 JOGGING = 315, 345
 """Between these speeds, in cm a second, jogging becomes running."""
+BENT = 0.75
+"""The cosine of a lean at which the head and the back hide what the hands do."""
 
 
 @dataclass
@@ -118,7 +120,7 @@ class Cast:
             gesture = "others"
         elif act:
             parts += perform(ACTS[act], lead, pose, times, rng)
-            gesture = ACTS[act].label
+            gesture = ACTS[act].label if pose.rotations[-1, CHEST, 1, 1] > BENT else ""
         elif way in ("walk", "stand") and rng.random() < 0.12:
             parts.append(props.held("bag", lead, figure.rest, rng))
 

@@ -44,7 +44,7 @@ class Episode:
         steps = steps if rng.random() < 0.92 else int(rng.integers(1, steps))
         self._times = np.append(-rng.uniform(0.7, 3), np.arange(-steps, 1) * interval)
         """A moment that the background remembers, then the frames."""
-        pitch = rng.uniform(-4, 18) if rng.random() < 0.6 else rng.uniform(12, 48)
+        pitch = rng.uniform(-4, 18) if rng.random() < 0.6 or framing.plain else rng.uniform(12, 48)
         distance = 280 * (framing.farthest / 280) ** rng.random()
         lens = camera((columns, rows), height / 170, distance, pitch, rng.normal(0, 2.5))
         lens[1] += lens[2] * height * rng.uniform(0, 0.3) * (rows < 1.3 * height)  # cuts off legs
@@ -58,14 +58,15 @@ class Episode:
         if rng.random() < 0.1:
             gusts = [noise(self._shape, height / rng.uniform(2, 12), rng) for _ in "xy"]
             self._sway = np.dstack(gusts) * rng.uniform(0.3, 2.5)
-        self._lens = Lens(self._shape, rng)
+        self._lens = Lens(self._shape, rng, framing.plain)
         zooms = framing.zooming and rng.random() < framing.zooming
         self._zoom = rng.normal(0, 0.2) if zooms else 0.0
 
     def _lit(self, lens: np.ndarray) -> Stage:
-        rng = self._rng
+        rng, plain = self._rng, self._framing.plain
         sun = np.array([rng.normal(0, 0.7), rng.uniform(0.5, 1.3), rng.normal(0.3, 0.7)])
-        strength = rng.uniform(0.15, 0.75)
+        sun[2] = abs(sun[2]) if plain else sun[2]
+        strength = rng.uniform(0.5 if plain else 0.15, 0.75)
         return Stage(
             lens,
             sun / np.linalg.norm(sun) * strength,
@@ -73,7 +74,7 @@ class Episode:
             shadow=rng.uniform(0.1, 0.55) if rng.random() < 0.5 else 0,
             softness=self._height * rng.uniform(0.005, 0.05),
             polished=rng.random() < 0.3,
-            creases=rng.uniform(0.1, 0.65),
+            creases=rng.uniform(0.4 if plain else 0.1, 0.65),
         )
 
     def _thing(self, scenery: Scenery) -> Clutter:

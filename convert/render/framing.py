@@ -43,6 +43,8 @@ class Framing:
     """Seconds of old frames that a still keeps."""
     zooming: float = 0.0
     """The chance that the lens is zooming."""
+    plain: bool = False
+    """Whether the view is a good one: nearly level, from the front, sharp and well exposed."""
 
 
 FAR = Framing(
@@ -81,6 +83,17 @@ CLOSE = Framing(
     things=0.25,
     ghosts=0.08,
 )
+PLAIN = replace(
+    CLOSE,
+    height=(185, 225),
+    rows=(1.15, 1.4),
+    columns=(1.5, 1.8),
+    intervals=(0.17, 0.25),
+    facing=1,
+    things=0,
+    ghosts=0,
+    plain=True,
+)
 ACTIVE = replace(
     FAR,
     height=(44, 84),
@@ -115,7 +128,7 @@ CROWD = replace(
     things=0.9,
     ghosts=0.5,
 )
-FRAMINGS = {"far": FAR, "close": CLOSE, "active": ACTIVE, "crowd": CROWD}
+FRAMINGS = {"far": FAR, "close": CLOSE, "active": ACTIVE, "crowd": CROWD, "plain": PLAIN}
 
 
 def choose(weights: Mapping[str, float], rng: np.random.Generator) -> str:
@@ -126,7 +139,8 @@ def choose(weights: Mapping[str, float], rng: np.random.Generator) -> str:
 def _heading(framing: Framing, way: str, rng: np.random.Generator) -> float:
     if way in ("run", "ride") and rng.random() < 0.4:
         return rng.normal(rng.choice([-90, 90]), 20)
-    return rng.normal(0, 50) if rng.random() < framing.facing else rng.uniform(0, 360)
+    spread = 30 if framing.plain else 50
+    return rng.normal(0, spread) if rng.random() < framing.facing else rng.uniform(0, 360)
 
 
 def populate(

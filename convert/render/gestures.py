@@ -166,7 +166,7 @@ def perform(
 ) -> list[Mesh]:
     """Pose the arms and the head. Gives what the hands hold."""
     chest = pose.rotations[:, CHEST]
-    nod, look = rng.uniform(*act.nod), rng.normal(0, 8)
+    nod, look = rng.uniform(*act.nod), rng.normal(0, 18)
     pose.rotations[:, NECK] = chest @ turn(0, nod / 2)
     pose.rotations[:, HEAD] = chest @ turn(1, look) @ turn(0, nod)
     sides = [lead, -lead] if rng.random() < act.both_hands else [lead]

@@ -7,16 +7,19 @@ from convert.render.scenery import noise
 
 
 class Lens:
-    def __init__(self, shape: tuple[int, int], rng: np.random.Generator) -> None:
+    def __init__(
+        self, shape: tuple[int, int], rng: np.random.Generator, good: bool = False
+    ) -> None:
         self._rng, self._shape = rng, shape
-        self._blur = rng.uniform(0.2, 0.6) if rng.random() < 0.85 else rng.uniform(0.6, 1.2)
+        self._blur = rng.uniform(0.2, 0.6) if rng.random() < 0.85 or good else rng.uniform(0.6, 1.2)
         self._shake = rng.uniform(0.1, 1.2) if rng.random() < 0.08 else 0
         self._grain = rng.exponential(1.3) * rng.standard_normal(
             (shape[0] + 16, shape[1] + 16), np.float32
         )
         self._quality = int(rng.integers(45, 96)) if rng.random() < 0.6 else 0
-        contrast = rng.uniform(0.85, 1.25) if rng.random() < 0.8 else rng.uniform(0.4, 0.85)
-        curve = np.linspace(0, 1, 256) ** rng.uniform(0.75, 1.35) * contrast
+        contrast = rng.uniform(0.85, 1.25) if rng.random() < 0.8 or good else rng.uniform(0.4, 0.85)
+        gamma = rng.uniform(0.7, 1.0) if good else rng.uniform(0.75, 1.35)
+        curve = np.linspace(0, 1, 256) ** gamma * contrast
         lift = rng.uniform(0, max(1 - contrast, 0.08)) * 0.8
         self._curve = ((curve + lift) * 255).clip(0, 255).astype(np.uint8)
 

@@ -28,7 +28,7 @@ class Examples(Protocol):
         """Windows and targets."""
 
     def review(self, outputs: np.ndarray) -> None:
-        """Hear what the net said to the last batch."""
+        """Hear what the net said to the oldest batch that is not reviewed yet."""
 
 
 class VerifierExamples:
@@ -38,12 +38,12 @@ class VerifierExamples:
         self.view, self._reader, self._rng = view, reader_for(view), rng
         self._mistakes: deque[Guess] = deque(maxlen=12_000)
         self._guesses = guesses(mix, rng, self._mistakes, marking=view.reads("taken"))
-        self._last: list[Guess] = []
+        self._unreviewed: deque[list[Guess]] = deque()
 
     def batch(self, size: int) -> tuple[np.ndarray, np.ndarray]:
-        self._last = list(islice(self._guesses, size))
+        self._unreviewed.append(list(islice(self._guesses, size)))
         windows, targets = [], []
-        for still, box, person, found, marks in self._last:
+        for still, box, person, found, marks in self._unreviewed[-1]:
             dx, *rest = offsets(box, person.box) if person else (0, 0, 0, 0)
             mirror = self._rng.choice((1, -1))
             window = self._reader.read(still.scene, box, taken=marks.taken)
@@ -52,7 +52,7 @@ class VerifierExamples:
         return np.stack(windows), np.array(targets, np.float32)
 
     def review(self, outputs: np.ndarray) -> None:
-        for guess, score in zip(self._last, outputs[:, 0].tolist(), strict=True):
+        for guess, score in zip(self._unreviewed.popleft(), outputs[:, 0].tolist(), strict=True):
             if guess.found is False and score > TEMPTED:
                 self._mistakes.append(guess)
 

@@ -1,6 +1,7 @@
 """The training loop, which carries on where it was stopped."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,7 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from convert.training.examples import Examples
+from convert.training.muon import Muon
 from convert.training.networks import Loss
 from edge.inference.manifest import View
 
@@ -35,6 +37,15 @@ def _coarsen(windows: np.ndarray, view: View, rng: np.random.Generator) -> None:
         scale = rng.uniform(0.28, 0.7)
         small = cv2.resize(window, None, fx=scale, fy=scale)
         window[..., masks] = cv2.resize(small, view.size).reshape(window.shape)[..., masks]
+
+
+def _varied_batch(examples: Examples, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    windows, targets = examples.batch(size)
+    if isinstance(examples.view, View):
+        rng = np.random.default_rng(seed)
+        _relight(windows, examples.view, rng)
+        _coarsen(windows, examples.view, rng)
+    return windows, targets
 
 
 class _Fused(keras.layers.Wrapper):
@@ -71,7 +82,7 @@ def fit(
     schedule = keras.optimizers.schedules.CosineDecay(
         rate / 20, steps - warm_up, alpha=0.003, warmup_target=rate, warmup_steps=warm_up
     )
-    optimizer = keras.optimizers.AdamW(schedule, weight_decay=0.05, global_clipnorm=5.0)
+    optimizer = Muon(schedule, weight_decay=0.05, global_clipnorm=5.0)
     optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
     optimizer.build(net.trainable_variables)
     state = tf.train.Checkpoint(variables=[v.value for v in (*net.weights, *optimizer.variables)])
@@ -90,14 +101,15 @@ def fit(
         return cost, outputs
 
     done, recent = int(optimizer.iterations.numpy()), 0.0
-    with tqdm(range(done, steps), progress.name, steps, initial=done, mininterval=2) as bar:
+    upcoming = _varied_batch(examples, batch, done)
+    with (
+        ThreadPoolExecutor(1) as worker,
+        tqdm(range(done, steps), progress.name, steps, initial=done, mininterval=2) as bar,
+    ):
         for number in bar:
-            windows, targets = examples.batch(batch)
-            if isinstance(examples.view, View):
-                rng = np.random.default_rng(number)
-                _relight(windows, examples.view, rng)
-                _coarsen(windows, examples.view, rng)
-            cost, outputs = step(windows, targets)
+            running = worker.submit(step, *upcoming)
+            upcoming = _varied_batch(examples, batch, number + 1)
+            cost, outputs = running.result()
             examples.review(outputs.numpy())
             recent += (float(cost) - recent) / min(number - done + 1, 200)
             bar.set_postfix(loss=f"{recent:.4f}", refresh=False)

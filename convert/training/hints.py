@@ -26,11 +26,13 @@ from edge.vision.box import Box
 PARTS = ("head", "elbow", "hand")
 FEATURES = 48
 """The teacher's vectors are reduced to so many numbers."""
-PATCHES, MARGIN = (9, 11), 1.2
+PATCHES, MARGIN = (10, 13), 1.12
 """The teacher's columns and rows of patches, which span so many times the net's window."""
-TAUGHT = 8000
+TAUGHT = 13_000
 """Of real people, a group of stills has at most its share of this many described."""
-PART_WEIGHT, FEATURE_WEIGHT = 50.0, 6.0
+PART_WEIGHT, FEATURE_WEIGHT = 100.0, 10.0
+UNLABELLED = 0.45
+"""So often a calm photo teaches its maps alone. Else real people would seem always to be calm."""
 
 Describe = Callable[[Sequence[np.ndarray]], np.ndarray]
 
@@ -74,8 +76,10 @@ class HintedExamples(LevelExamples):
         real: list[tuple[Still, Subject]] = []
         for share, stills in mix:
             people = {id(s): (still, s) for still, s in labelled(stills, name, level)}
-            group = [(still, s) for still, s in people.values() if not s.landmarks]
-            real += rng.sample(group, min(len(group), math.ceil(share * TAUGHT)))
+            group = [(still, s) for still, s in people.values() if not s.rendered]
+            spread = np.linspace(0, len(group) - 1, min(len(group), math.ceil(share * TAUGHT)))
+            real += [group[int(number)] for number in spread]
+        self._previous: np.ndarray = np.zeros(self._reader.shape, np.uint8)
         self._features = self._taught(real, describe)
 
     def _patches(self, subject: Subject) -> tuple[float, float, float]:
@@ -96,10 +100,10 @@ class HintedExamples(LevelExamples):
 
     def _example(self, still: Still, subject: Subject, right: list[bool]) -> tuple[np.ndarray, ...]:
         rng, box = self._rng, subject.box
-        if subject.landmarks and subject.labels.get("posture") == "standing" and rng.random() < 0.3:
+        if subject.rendered and subject.labels.get("posture") == "standing" and rng.random() < 0.3:
             left, top, right_edge, _ = box.edges  # as if the frame or a counter cut off the legs
             box = Box.between(left, top, right_edge, top + box.height * rng.uniform(0.62, 0.9))
-        spread = 1 if subject.landmarks else 1.6
+        spread = 1 if subject.rendered else 1.6
         box = jittered(box, 0.025 * spread, 0.07 * spread, rng)
         tilt = math.radians(rng.gauss(0, 5 * spread))
         stretch = rng.choice((1, -1)) * math.exp(rng.gauss(0, 0.05 * spread))
@@ -112,12 +116,27 @@ class HintedExamples(LevelExamples):
             self._size,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        if subject.landmarks and rng.random() < 0.5:  # a real camera exposes for its scene
+        if subject.rendered and rng.random() < 0.5:  # a real camera exposes for its scene
             grey = window[..., 0].copy()
             window[..., 0] = cv2.normalize(grey, grey, 1, 255, cv2.NORM_MINMAX)
+        if not subject.rendered:
+            window, self._previous = self._disguised(window), window
+            if subject.landmarks and sum(right) > 1 and rng.random() < UNLABELLED:
+                right = [True] * len(right)
         to_cells = _onto(*self._cells, 0, 0, HINT_CELL) @ turn
         maps = self._maps(subject, to_cells @ _onto(1, 1, *self._reader.place(box)))
         return window, np.concatenate([right, maps.ravel()], dtype=np.float32)
+
+    def _disguised(self, window: np.ndarray) -> np.ndarray:
+        """Veiled and patched with the last real window, so that a photo is hard to know again."""
+        rng, (columns, rows) = self._rng, self._size
+        veil = max(rng.uniform(-0.15, 0.3), 0)
+        window = cv2.addWeighted(window, 1 - veil, self._previous, veil, 0).reshape(window.shape)
+        if rng.random() < 0.5:
+            width, height = (rng.uniform(0.15, 0.4) * rows for _ in range(2))
+            patch = Box(rng.uniform(0, columns), rng.uniform(0, rows), width, height).region()
+            window[patch] = self._previous[patch]
+        return window
 
     def _maps(self, subject: Subject, to_cells: np.ndarray) -> np.ndarray:
         (columns, rows), count = self._cells, len(self._parts)

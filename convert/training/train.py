@@ -21,7 +21,7 @@ PROGRESS = Path(".cache/progress")
 STEPS = {"verifier": 15_000, "gesture": 20_000, "activity": 4_000}
 USUAL_STEPS = 9_000
 """Each fits in 45 minutes on two cores, with its rendering."""
-CLOSE_UP_BATCH = 64
+CLOSE_UP_BATCH = 96
 RATE = 3e-3
 SEED = 0
 
@@ -36,8 +36,7 @@ def load_checkpoint(folder: Path, name: str) -> keras.Model:
     return keras.saving.load_model(checkpoint(folder, name))
 
 
-def train_models(names: list[str], data: Path, folder: Path, steps: int | None = None) -> None:
-    corpus = Corpus(data, Manifest.load(folder).labels)
+def train_models(names: list[str], corpus: Corpus, folder: Path, steps: int | None = None) -> None:
     for name in names:
         train(name, corpus, folder, steps or STEPS.get(name, USUAL_STEPS))
 

@@ -24,9 +24,9 @@ def spotted(number, rendered):
     rng, planes = random.Random(number), np.full((260, 240, 3), 20, np.uint8)
     hand = rng.randint(100, 140), rng.randint(70, 110)
     cv2.circle(planes, hand, 7, (255, 0, 0), cv2.FILLED)
-    label = GESTURE.labels[number % LABELS]
+    labels = {"gesture": GESTURE.labels[number % LABELS], "locomotion": "stationary"}
     landmarks = {"lead hand": hand} if rendered else {}
-    return Still(planes, [Subject(Box(120, 130, 70, 180), {"gesture": label}, landmarks=landmarks)])
+    return Still(planes, [Subject(Box(120, 130, 70, 180), labels, landmarks=landmarks)])
 
 
 def brightness(pictures):
@@ -36,7 +36,8 @@ def brightness(pictures):
 
 
 @pytest.fixture
-def hinted():
+def hinted(monkeypatch):
+    monkeypatch.setattr(HintedExamples, "_disguised", lambda _, window: window)
     mix = [(0.5, [spotted(number, rendered) for number in range(60)]) for rendered in (True, False)]
     return HintedExamples(mix, "gesture", GESTURE, random.Random(0), brightness)
 

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from convert.__main__ import main
 from convert.data.sample import SAMPLE, read_sample
 from convert.evaluation.stills import int8_net, score_stills
-from convert.training import export, fit, networks
+from convert.training import export, fit, muon, networks
 from convert.training.examples import LevelExamples
 from convert.training.guesses import guesses
 from convert.training.svm import train_svm
@@ -77,8 +77,20 @@ def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
     monkeypatch.setattr(fit, "SAVE_EVERY", 10)
     with pytest.raises(KeyboardInterrupt):
         train(stop_at=23)
-    assert train(stop_at=None) == 10
+    assert train(stop_at=None) == 10 + 1  # one is always cut ahead
     assert not (tmp_path / "progress").exists()
+
+
+def test_muon_moves_a_convolution_evenly_however_uneven_its_gradient():
+    rng = np.random.default_rng(0)
+    gradient = rng.normal(size=(3, 3, 16, 32)).astype(np.float32) * np.geomspace(1, 30, 32)
+    kernel = keras.Variable(np.zeros(gradient.shape, np.float32))
+    muon.Muon(1.0).apply([keras.ops.cast(gradient, "float32")], [kernel])
+    step = kernel.numpy()
+    strengths = np.linalg.svd(step.reshape(-1, 32), compute_uv=False)
+    assert strengths.max() < 2 * strengths.min()
+    assert step.std() == pytest.approx(muon.ADAM_STEP, rel=0.3)
+    assert np.mean(np.sign(step) == -np.sign(gradient)) > 0.8
 
 
 def test_a_guess_is_never_sent_to_someone_who_is_marked_as_taken(mix):

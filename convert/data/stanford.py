@@ -16,10 +16,12 @@ from edge.errors import BadInput
 from edge.vision.box import Box
 
 ALARMS = {"phoning": "phoning", "smoking": "smoking", "texting_message": "texting"}
-FACE, ELBOWS, WRISTS = slice(0, 5), slice(7, 9), slice(9, 11)
-"""Among COCO's 17 joints."""
+FACE, SHOULDERS, ELBOWS, WRISTS = slice(0, 5), slice(5, 7), slice(7, 9), slice(9, 11)
+"""Among COCO's 17 joints. Of a pair, the person's left comes first."""
 HAND = 0.35
 """A hand's middle lies so many forearms past its wrist."""
+BACK = 0.3
+"""Shoulders that are swapped by this share of a box show a back, whose hands are guesses."""
 ALIKE = 0.9
 """Thumbnails that correlate so well are one photo: the set lists some under several names."""
 
@@ -49,8 +51,10 @@ def stanford_photos(folder: Path, material: Path, rng: np.random.Generator) -> I
             continue
         label = ALARMS.get(path.stem.rpartition("_")[0], CALM)
         box = _box(folder / "XMLAnnotations" / f"{path.stem}.xml")
-        for _ in range(1 if label == CALM else PASTS):
-            yield _still(grey, box, _landmarks(joints), label, rng)
+        left, right = joints[SHOULDERS, 0]
+        back = label == CALM and right - left > BACK * box.width
+        for _ in range(PASTS if back or label != CALM else 1):
+            yield _still(grey, box, {} if back else _landmarks(joints), label, rng)
 
 
 def _grey(path: Path) -> np.ndarray:

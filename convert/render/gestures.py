@@ -1,6 +1,6 @@
 """Gestures and their look-alikes, posed by inverse kinematics over any other motion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,8 +41,11 @@ TALK = Act(
     spread=8,
 )
 ALARMS = "texting", "smoking", "phoning"
-TALKATIVE = 0.4
+TALKATIVE = 0.5
 """The chance that the free hand talks along, while the other is at the head."""
+EMPHASIS = replace(TALK, wrist=(33, 12, 24), fingers=(0.2, 1, 0.3), swing=(9, 15, 6), hertz=1.2)
+FIDGET = 1.2
+"""Hands before the chest swing by so many cm more, on average."""
 ACTS = {
     "phone": Act(
         "phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3
@@ -171,7 +174,7 @@ def perform(
     pose.rotations[:, HEAD] = chest @ turn(1, look) @ turn(0, nod)
     sides = [lead, -lead] if rng.random() < act.both_hands else [lead]
     if len(sides) == 1 and act.joint == HEAD and rng.random() < TALKATIVE:
-        _move_arms(TALK, pose, [-lead], times, rng)
+        _move_arms(TALK if rng.random() < 0.5 else EMPHASIS, pose, [-lead], times, rng)
     _move_arms(act, pose, sides, times, rng)
     if act.thing == "open book":
         return open_book(pose.rest, rng)
@@ -183,7 +186,8 @@ def _move_arms(
 ) -> None:
     chest = pose.rotations[:, CHEST]
     phase = rng.uniform(0, 2 * np.pi) + times * 2 * np.pi * act.hertz * rng.uniform(0.6, 1.4)
-    wrist = rng.normal(act.wrist, act.spread) + np.outer(np.sin(phase), act.swing)
+    swing = act.swing + rng.exponential(FIDGET, 3) * (act.joint == CHEST)
+    wrist = rng.normal(act.wrist, act.spread) + np.outer(np.sin(phase), swing)
     for side in sides:
         mirror = np.array([side, 1, 1])
         target = pose.beside(act.joint, (wrist + rng.normal(0, 0.8, 3)) * mirror)

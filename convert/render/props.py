@@ -38,10 +38,12 @@ def open_book(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
 
 
 def accessories(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+    hair = np.full(3, rng.uniform(0.03, rng.choice([0.2, 0.7])))
     worn = [
         (0.15, CHEST, (0, 4, -12), (28, 38, 20), colour(rng)),  # a rucksack
         (0.08, HIPS, (rng.choice([-22, 22]), 0, 0), (11, 26, 32), colour(rng)),  # a shoulder bag
-        (0.18, HEAD, (0, -2, -9), (18, 28, 8), np.full(3, rng.uniform(0.03, 0.35))),  # long hair
+        (0.15, HEAD, (0, -2, -9), (18, 28, 8), hair),  # to the shoulders
+        (0.2, HEAD, (0, -7, -8), (22, 42, 13), hair),  # down the back, which hides the neck
     ]
     return [
         block(rest[joint] + offset, tuple(size * rng.uniform(0.7, 1.15, 3)), joint, paint)

@@ -31,8 +31,13 @@ PATCHES, MARGIN = (10, 13), 1.12
 TAUGHT = 13_000
 """Of real people, a group of stills has at most its share of this many described."""
 PART_WEIGHT, FEATURE_WEIGHT = 100.0, 10.0
-UNLABELLED = 0.45
+UNLABELLED = 0.85
 """So often a calm photo teaches its maps alone. Else real people would seem always to be calm."""
+BORROWED = 0.7
+"""So often an alarm, or the lack of one, is taught over somebody else's motion.
+
+No real video shows an alarm, so real motion would otherwise count against one.
+"""
 
 Describe = Callable[[Sequence[np.ndarray]], np.ndarray]
 
@@ -80,6 +85,8 @@ class HintedExamples(LevelExamples):
             spread = np.linspace(0, len(group) - 1, min(len(group), math.ceil(share * TAUGHT)))
             real += [group[int(number)] for number in spread]
         self._previous: np.ndarray = np.zeros(self._reader.shape, np.uint8)
+        self._motion = self._previous[..., 1:]
+        self._unalarming = set(level.labels) - set(self._parts)
         self._features = self._taught(real, describe)
 
     def _patches(self, subject: Subject) -> tuple[float, float, float]:
@@ -119,6 +126,10 @@ class HintedExamples(LevelExamples):
         if subject.rendered and rng.random() < 0.5:  # a real camera exposes for its scene
             grey = window[..., 0].copy()
             window[..., 0] = cv2.normalize(grey, grey, 1, 255, cv2.NORM_MINMAX)
+        if subject.labels[self._name] in self._unalarming:
+            self._motion = window[..., 1:].copy()
+        elif rng.random() < BORROWED:
+            window[..., 1:] = self._motion
         if not subject.rendered:
             window, self._previous = self._disguised(window), window
             if subject.landmarks and sum(right) > 1 and rng.random() < UNLABELLED:

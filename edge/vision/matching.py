@@ -16,7 +16,7 @@ GATE, KIN = 14.0, 7.0
 """The most that a sighting may cost to match a track, and a new track to take a lost one's id."""
 SLACK, GROWTH = 0.01, 0.03
 """Variances: of a place in body heights, beyond the filter's own, and of the log of a height."""
-COLOUR_WEIGHT = 0.09
+COLOUR_WEIGHT = 0.16
 UNCONFIRMED = 5.0
 """An extra cost, so that known people choose first."""
 WANDER, STRIDE = 0.15, 0.4

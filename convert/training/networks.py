@@ -14,6 +14,8 @@ Convolutions = tuple[tuple[int, int, int], ...]
 WIDE: Convolutions = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (64, 3, 1), (96, 3, 2))
 SLIM: Convolutions = ((16, 4, 2), (24, 3, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2))
 DEEP: Convolutions = (*WIDE[:2], (64, 3, 2), *[(64, 3, 1)] * 3, (96, 3, 2), (96, 3, 1))
+LARGE = 96
+"""A window with so many rows gets the deep net, and is pooled: place counts for little in it."""
 HINT_CELL = 8
 """Hints are drawn from the last layer whose cells are so many pixels of the window."""
 Loss = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
@@ -25,11 +27,14 @@ def build(view: View | MomentsView, outputs: int, shape: Convolutions = ()) -> k
     if isinstance(view, MomentsView):
         x = keras.layers.Dense(192, activation="relu")(keras.layers.Rescaling(8, -4)(x))
     else:
+        large = view.size[1] >= LARGE
         # Plain convolutions: on windows this small they run faster in int8 than separable ones.
-        for filters, kernel, stride in shape or (DEEP if view.close_up else SLIM):
+        for filters, kernel, stride in shape or (
+            DEEP if large else WIDE if view.close_up else SLIM
+        ):
             x = keras.layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
             x = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.95)(x))
-        if view.close_up:  # a hand at an ear means the same wherever it is in the window
+        if large:
             x = keras.layers.GlobalAveragePooling2D()(x)
     x = keras.layers.Dense(128, activation="relu")(keras.layers.Flatten()(x))
     return keras.Model(window, keras.layers.Dense(outputs)(x))

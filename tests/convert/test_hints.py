@@ -74,6 +74,11 @@ def test_hints_train_the_net_that_ships(hinted, tmp_path):
         assert not np.array_equal(old, new)
 
 
+def test_a_large_window_gets_maps_of_its_own_size():
+    net = networks.build(GESTURE.view.model_copy(update={"size": (72, 96)}), LABELS)
+    assert networks.with_hints(net, 3).output_shape == (None, LABELS + 9 * 12 * 3)
+
+
 def test_the_teacher_knows_each_patch_again_when_the_view_shifts():
     held = try_to_load_from_cache(teacher.MODEL, "model.safetensors", revision=teacher.REVISION)
     if not held and os.environ.get("CI") != "true":

@@ -14,11 +14,12 @@ from edge.errors import BadInput
 BOX = "<a><xmin>120</xmin><ymin>60</ymin><xmax>260</xmax><ymax>330</ymax></a>"
 
 
-def add_photo(folder, name, seed, size=(400, 360)):
+def add_photo(folder, name, seed, size=(400, 360), shoulders=(225, 165)):
     """Someone whose one bright hand is at the head, while the other arm hangs."""
     blotches = np.random.default_rng(seed).integers(0, 120, (9, 10), np.uint8)
     photo = cv2.circle(cv2.resize(blotches, (400, 360)), (160, 105), 9, (255,), cv2.FILLED)
     joints = np.full((17, 2), (190, 100), np.float32)
+    joints[5:7, 0] = shoulders
     joints[7:11] = (240, 200), (160, 186), (240, 260), (160, 126)
     for part in ("JPEGImages", "Pose_anno", "XMLAnnotations"):
         (folder / part).mkdir(exist_ok=True)
@@ -52,6 +53,11 @@ def test_the_joints_follow_the_photo_through_every_framing(tmp_path):
         bright = np.argwhere(still.planes[..., 0] > 200).mean(axis=0)[::-1]
         assert still.subjects[0].landmarks["lead hand"] == pytest.approx(bright, abs=1.5)
         assert not still.subjects[0].rendered
+
+
+def test_a_back_is_repeated_and_teaches_no_hands(tmp_path):
+    add_photo(tmp_path, "fishing_001", seed=0, shoulders=(165, 225))
+    assert [still.subjects[0].landmarks for still in read(tmp_path)] == [{}] * PASTS
 
 
 def test_a_pose_file_cannot_run_code(tmp_path):

@@ -76,11 +76,11 @@ class Corpus:
     def _gesture_photos(self) -> Iterator[Still]:
         """The third source of `gestures.zip` holds stock previews, fit for measuring only."""
         material, rng = self._material, np.random.default_rng(0)
-        yield from photos.gesture_photos(material, rng, ("Smoker",))
+        yield from photos.gesture_photos(material, rng, "Smoker")
         if self.stanford:
             yield from stanford_photos(self.stanford, material, rng)
         else:
-            yield from photos.gesture_photos(material, rng, ("Stanford",))
+            yield from photos.gesture_photos(material, rng, "Stanford")
 
     @property
     def _material(self) -> Path:

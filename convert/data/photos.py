@@ -133,17 +133,26 @@ def gesture_rows(material: Path, part: str) -> list[dict[str, str]]:
         return [row for row in rows if row["file"].startswith(part)]
 
 
-def gesture_photos(
-    material: Path, rng: np.random.Generator, sources: tuple[str, ...] = ()
+def gesture_photos(material: Path, rng: np.random.Generator, source: str) -> Iterator[Still]:
+    """One source's photos to train on."""
+    rows = [row for row in gesture_rows(material, "train") if row["source"].startswith(source)]
+    return _close_ups(material, rows, PASTS, rng)
+
+
+def check_photos(material: Path, rng: np.random.Generator) -> Iterator[Still]:
+    rows = [row for row in gesture_rows(material, "check") if row["label"] != "cycling"]
+    return _close_ups(material, rows, 1, rng)
+
+
+def _close_ups(
+    material: Path, rows: list[dict[str, str]], pasts: int, rng: np.random.Generator
 ) -> Iterator[Still]:
-    """The photos to train on from these sources. With none, the photos to check on."""
     with zipfile.ZipFile(material / "gestures.zip") as files:
-        for row in gesture_rows(material, "train" if sources else "check"):
-            fit = row["source"].startswith(sources) if sources else row["label"] != "cycling"
-            if fit and row["label"] in GESTURES:
+        for row in rows:
+            if row["label"] in GESTURES:
                 grey = read_grey(files, row["file"])
                 picture, _ = onto_close_up(grey, Box.between(0, 0, *grey.shape[::-1]))
-                for _ in range(PASTS if sources else 1):
+                for _ in range(pasts):
                     yield close_up(picture, GESTURES[row["label"]], rng, {})
 
 

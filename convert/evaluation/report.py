@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from convert.data.clips import indexed_clips
-from convert.data.photos import gesture_photos
+from convert.data.photos import check_photos
 from convert.data.rendered import Batch
 from convert.data.still import Still
 from convert.evaluation.footage import score_clips
@@ -34,7 +34,7 @@ def evaluate(data: Path, folder: Path, out: Path) -> None:
     tally.draw(out, "footage")
     tests = [("rendered", name, held_out(material, lv)) for name, lv in manifest.levels.items()]
     plain = Batch(material, "plain", held_out=True).stills(HELD_OUT_STILLS)
-    photos = list(gesture_photos(material, np.random.default_rng(0)))
+    photos = list(check_photos(material, np.random.default_rng(0)))
     for kind, name, stills in [*tests, ("plain", "gesture", plain), ("photos", "gesture", photos)]:
         level = manifest.levels[name]
         tally, exact = (

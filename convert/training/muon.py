@@ -22,15 +22,11 @@ def orthogonalised(matrix: tf.Tensor) -> tf.Tensor:
 class Muon(keras.optimizers.AdamW):
     """A convolution moves as far along its weak directions as along its strong ones."""
 
-    def build(self, variables: list[keras.Variable]) -> None:
-        super().build(variables)
-        self._drifts = [self.add_variable_from_reference(one, "drift") for one in variables]
-
     def update_step(self, gradient: tf.Tensor, variable: tf.Variable, rate: tf.Tensor) -> None:
         if len(variable.shape) < 4 or variable.shape[0] == 1:
             super().update_step(gradient, variable, rate)
             return
-        drift = self._drifts[self._get_variable_index(variable)]
+        drift = self._momentums[self._get_variable_index(variable)]
         self.assign(drift, MOMENTUM * drift + gradient)
         step = orthogonalised(tf.reshape(gradient + MOMENTUM * drift, (-1, variable.shape[-1])))
         step *= rate * ADAM_STEP * max(step.shape) ** 0.5

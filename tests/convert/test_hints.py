@@ -36,8 +36,7 @@ def brightness(pictures):
 
 
 @pytest.fixture
-def hinted(monkeypatch):
-    monkeypatch.setattr(HintedExamples, "_disguised", lambda _, window: window)
+def hinted():
     mix = [(0.5, [spotted(number, rendered) for number in range(60)]) for rendered in (True, False)]
     return HintedExamples(mix, "gesture", GESTURE, random.Random(0), brightness)
 
@@ -47,7 +46,8 @@ def peak(picture):
 
 
 @pytest.mark.parametrize("rendered", [True, False])
-def test_the_maps_follow_the_window_through_every_tilt_and_mirror(hinted, rendered):
+def test_the_maps_follow_the_window_through_every_tilt_and_mirror(hinted, rendered, monkeypatch):
+    monkeypatch.setattr(HintedExamples, "_disguised", lambda _, window: window)  # adds other hands
     windows, targets = hinted.batch(200)
     maps = targets[:, LABELS:].reshape(200, ROWS, COLUMNS, -1)
     chosen = np.isfinite(maps[:, 0, 0, 0]) == rendered

@@ -51,6 +51,10 @@ class Belief:
         self._read_at, self.due_at = t, t + wait
         self._hold_back_alarms(height, t)
 
+    def assume(self, label: str, height: float, t: float) -> None:
+        """As a reading that leaves no doubt."""
+        self.add([0 if one == label else -math.inf for one in self._level.labels], height, t)
+
     def unsettle(self) -> None:
         """The person has changed, so what was read before counts for little."""
         self._readings, self.settled = min(self._readings, 1), False

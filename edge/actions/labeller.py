@@ -12,6 +12,8 @@ from edge.vision.track import Track
 
 NEW_MANNER = 0.22
 """A change this large, in a box's aspect or the root of its speed, may be a new action."""
+PASSING = 0.3
+"""Body heights a second. The hands of someone small who goes faster are not worth a reading."""
 READINGS_PER_FRAME = 4
 """Spreads the refreshes over frames. A new person's first readings come on top."""
 
@@ -57,9 +59,11 @@ class Labeller:
 
     def _read(self, name: str, track: Track, scene: Scene, t: float) -> None:
         level, beliefs, box = self._levels[name], self.beliefs[track.id], track.box
+        height, speed = box.size * scene.zoom, track.filter.speed
         if level.max_aspect and box.width > level.max_aspect * box.height:
             beliefs[name].give_up(t)
+        elif level.alarm and height < level.alarm.min_height and speed > PASSING:
+            beliefs[name].assume(level.alarm.otherwise, height, t)
         else:
-            logits = self._nets[name].read(scene, box, track.filter.speed)
-            beliefs[name].add(logits, box.size * scene.zoom, t)
+            beliefs[name].add(self._nets[name].read(scene, box, speed), height, t)
         self._conflicts.settle(name, beliefs)

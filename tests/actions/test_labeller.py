@@ -22,12 +22,12 @@ class Recorder:
         return [5.0 * (label in self.says) for label in LEVELS[self.name].labels]
 
 
-def label(boxes, frames, in_time, says=("sitting", "stationary", "nothing")):
+def label(boxes, frames, in_time, says=("sitting", "stationary", "nothing"), speed=0):
     log = []
     labeller = Labeller(LEVELS, {name: Recorder(name, log, says) for name in LEVELS})
     tracks = [Track(Sighting(box, 8), np.zeros(3), 0) for box in boxes]
     for number, track in enumerate(tracks, 1):
-        track.id = number
+        track.id, track.filter.vx = number, speed * track.box.size
     for number in range(frames):
         labeller.refresh(tracks, SCENE, number / 25, lambda: in_time)
     return labeller, Counter(log)
@@ -46,6 +46,15 @@ def test_the_posture_of_a_steady_walker_is_not_read_again():
     assert later[1, "posture"] == soon[1, "posture"]
     assert later[1, "locomotion"] > soon[1, "locomotion"]
     assert labeller.beliefs[1]["posture"].label == "standing"
+
+
+def test_gestures_are_read_on_all_but_those_who_are_both_small_and_passing():
+    small, large = Box(1, 50, 20, 60), Box(2, 50, 60, 180)
+    says = "standing", "walking", "others"
+    for speed, gestures in {0: ["others", "others"], 0.7: ["nothing", "others"]}.items():
+        labeller, readings = label([small, large], 50, True, says, speed)
+        assert [beliefs["gesture"].label for beliefs in labeller.beliefs.values()] == gestures
+        assert bool(readings[1, "gesture"]) == (not speed)
 
 
 def test_with_no_time_at_all_nobody_in_a_crowd_starves():

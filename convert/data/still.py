@@ -30,11 +30,7 @@ class Subject:
     clear: bool = True
     """Whether enough shows to teach from. If not, the box is neither a person nor empty."""
     landmarks: Landmarks = field(default_factory=dict)
-
-    @property
-    def rendered(self) -> bool:
-        """Photos have landmarks and clips have locomotion, but only renderings have both."""
-        return bool(self.landmarks) and "locomotion" in self.labels
+    rendered: bool = False
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from convert.data.still import Still, Subject, watch
+from convert.data.still import CALM, Still, Subject, watch
 from convert.render.actors import Cast
 from convert.render.framing import Framing, populate
 from convert.render.gestures import ALARMS
@@ -169,5 +169,7 @@ class Episode:
         landmarks = {name: spot for name, spot in spots.items() if spot}
         if labels.get("gesture") in ALARMS and "lead hand" not in landmarks:
             del labels["gesture"]
+        if labels.get("gesture") == "others" and not landmarks.keys() & {"lead hand", "free hand"}:
+            labels["gesture"] = CALM
         clear = framed > 0.36 and unhidden > 0.3 and stands_out(grey, box)
-        return Subject(box, labels, speed, clear, landmarks)
+        return Subject(box, labels, speed, clear, landmarks, rendered=True)

@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from convert.render.mesh import INFLUENCES, Mesh
-from convert.render.skeleton import HEAD, LEG, NECK
+from convert.render.skeleton import HAND, HEAD, LEG, NECK
 
 OUTFIT = 96
 """The outfit is a picture of the T pose: this many pixels to a body's height, front then back."""
+KNUCKLES = 9.0
+"""Centimetres from the wrist."""
 
 
 @dataclass
@@ -54,7 +56,7 @@ def _outfit(skin: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     chest = rng.uniform(0.5, 0.78) if rng.random() < 0.6 else hem
     layers = [
         ((up > cuff) & (up <= hem), _cloth(rng) if rng.random() < 0.3 else colour(rng)),
-        ((up > hem) & (out < sleeve), _cloth(rng)),
+        ((up > hem) & (out < sleeve), skin if rng.random() < 0.08 else _cloth(rng)),
         ((up > max(chest, hem)) & (out < opening) & front, colour(rng)),
         ((up > 0.79 + out * rng.uniform(1, 3)) & front, skin),
         (up < 0.05, colour(rng)),
@@ -105,6 +107,10 @@ class Body:
         behind = (self.rest[HEAD, 2] + 3) / self.height - z
         hair = self.head & (y + behind.clip(-0.03, 0.03) * rng.uniform(0.7, 2.5) > 0.935)
         hair_colour = np.array([0.7, 0.85, 1]) * rng.uniform(0.03, rng.choice([0.2, 0.2, 0.8]))
+        if rng.random() < 0.12:  # bald on top
+            hair &= y < 0.96
+        if rng.random() < 0.15:  # a beard
+            hair |= self.head & (y > 0.865) & (y < 0.9) & (behind < 0)
         tints[hair] = hair_colour / skin
         return Figure(
             Mesh(self._built(rng), self.faces, self.joints, self.weights, uv, tints),
@@ -122,7 +128,18 @@ class Body:
         vertices = self.vertices + (self.vertices - self.on_bone) * girth[:, None] * (1, 0, 1)
         skull = self.head & (up > 0.89)
         vertices[skull] += (vertices[skull] - self.rest[HEAD]) * rng.uniform(-0.03, 0.2)
+        for side, hand in HAND.items():
+            _curl(vertices, self.rest[hand] + (side * KNUCKLES, 0, 0), side, rng.uniform(0.01, 0.3))
         return vertices
+
+
+def _curl(vertices: np.ndarray, knuckles: np.ndarray, side: int, bend: float) -> None:
+    """Roll the fingers towards the palm, by so many radians a cm. The skeleton has none."""
+    fingers = (vertices[:, 0] - knuckles[0]) * side > 0
+    along, up, _ = (vertices[fingers] - knuckles).T
+    radius, angle = up + 1 / bend, along * bend
+    vertices[fingers, 0] = knuckles[0] + radius * np.sin(angle)
+    vertices[fingers, 1] = knuckles[1] + radius * np.cos(angle) - 1 / bend
 
 
 def load_bodies(archive: Path, held_out: bool) -> list[Body]:

@@ -78,7 +78,7 @@ CLOSE = Framing(
     ways={"walk": 20, "run": 1, "stand": 32, "busy": 5, "sit": 41, "ride": 1},
     acting=0.8,
     acts=dict.fromkeys(ACTS, 1.0)
-    | {"phone": 6, "phone along the jaw": 5, "text": 9, "smoke": 6}
+    | {"phone": 6, "phone along the jaw": 5, "text": 4, "text upright": 6, "smoke": 8}
     | {"read": 2, "leaf": 5, "drink": 2},
     things=0.25,
     ghosts=0.08,

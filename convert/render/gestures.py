@@ -28,8 +28,11 @@ class Act:
     swing: Vector = (0.5, 0.5, 0.5)
     """How far the wrist moves to and fro."""
     hertz: float = 1.0
+    palm: Vector | None = None
+    """Where it faces, if that matters."""
 
 
+UP, INWARDS = (0, 1, 0), (-1, 0, 0)
 TALK = Act(
     "others",
     CHEST,
@@ -48,10 +51,24 @@ FIDGET = 1.2
 """Hands before the chest swing by so many cm more, on average."""
 ACTS = {
     "phone": Act(
-        "phoning", HEAD, (10, -9, 5), (-0.1, 1, -0.25), "phone", (0.45, -1, 0.6), spread=1.3
+        "phoning",
+        HEAD,
+        (10, -9, 5),
+        (-0.1, 1, -0.25),
+        "phone",
+        (0.45, -1, 0.6),
+        spread=1.3,
+        palm=INWARDS,
     ),
     "phone along the jaw": Act(
-        "phoning", HEAD, (9, -13, 8), (0.05, 1, -0.45), "phone", (0.1, -1, 0.5), nod=(-8, 25)
+        "phoning",
+        HEAD,
+        (9, -13, 8),
+        (0.05, 1, -0.45),
+        "phone",
+        (0.1, -1, 0.5),
+        nod=(-8, 25),
+        palm=INWARDS,
     ),
     "text": Act(
         "texting",
@@ -62,6 +79,18 @@ ACTS = {
         both_hands=0.65,
         nod=(14, 38),
         spread=3.5,
+        palm=UP,
+    ),
+    "text upright": Act(
+        "texting",
+        CHEST,
+        (9, 3, 25),
+        (-0.8, 0.5, 0.35),
+        "phone",
+        both_hands=0.7,
+        nod=(3, 28),
+        spread=3,
+        palm=(0, 0.5, -1),
     ),
     "smoke": Act(
         "smoking",
@@ -96,6 +125,7 @@ ACTS = {
         "book",
         both_hands=1,
         nod=(10, 35),
+        palm=UP,
         spread=3.5,
     ),
     "leaf": Act(
@@ -106,6 +136,7 @@ ACTS = {
         "open book",
         both_hands=1,
         nod=(12, 38),
+        palm=UP,
         spread=3.5,
     ),
     "scratch": Act(
@@ -153,7 +184,15 @@ ACTS = {
         spread=3,
     ),
     "type": Act(
-        "others", HIPS, (13, 16, 32), (-0.2, 0, 1), "book", both_hands=1, nod=(5, 25), spread=2.5
+        "others",
+        HIPS,
+        (13, 16, 32),
+        (-0.2, 0, 1),
+        "book",
+        both_hands=1,
+        nod=(5, 25),
+        spread=2.5,
+        palm=UP,
     ),
     "talk": TALK,
     "fold": Act("nothing", CHEST, (-9, -3, 19), (-1, 0.1, -0.3), None, (1, -1, 0.3), 1),
@@ -193,12 +232,13 @@ def _move_arms(
         target = pose.beside(act.joint, (wrist + rng.normal(0, 0.8, 3)) * mirror)
         fingers = pose.rotations[:, act.joint] @ (rng.normal(act.fingers, 0.15) * mirror)
         pose.reach(ARM[side], target, chest @ (rng.normal(act.elbow, 0.2) * mirror), fingers)
-        if act.thing in ("phone", "book", "open book") and act.joint != HEAD:
-            _turn_palm_up(pose, side, fingers)
+        if act.palm:
+            palm = pose.rotations[:, act.joint] @ (rng.normal(act.palm, 0.15) * mirror)
+            _turn_hand(pose, side, fingers, palm)
 
 
-def _turn_palm_up(pose: Pose, side: int, fingers: np.ndarray) -> None:
+def _turn_hand(pose: Pose, side: int, fingers: np.ndarray, palm: np.ndarray) -> None:
     along = fingers / np.linalg.norm(fingers, axis=1, keepdims=True) * side
-    thumb = np.cross(along, -pose.rotations[:, CHEST, :, 1])
+    thumb = np.cross(along, -palm)
     thumb /= np.linalg.norm(thumb, axis=1, keepdims=True)
     pose.rotations[:, HAND[side]] = np.stack([along, np.cross(thumb, along), thumb], axis=2)

@@ -15,6 +15,7 @@ HELD = {
     "bag": (36, 12, 34),
 }
 """Sizes along the fingers, out of the palm and along the thumb."""
+LOCKS = 15
 
 
 def held(thing: str, side: int, rest: np.ndarray, rng: np.random.Generator) -> Mesh:
@@ -37,15 +38,28 @@ def open_book(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
     ]
 
 
+def _long_hair(head: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+    """Streaky locks around the back of the head, down to the shoulders or past them."""
+    length, shade = rng.uniform(8, 40), rng.uniform(0.03, rng.choice([0.2, 0.7]))
+    tips = rng.choice([shade, rng.uniform(shade, 0.8)])
+    locks = []
+    for outwards in turn(1, np.linspace(-105, 105, LOCKS)) @ -Z:
+        fall = length * rng.uniform(0.75, 1.1) * (0.8 - 0.2 * outwards[2])
+        path = np.outer((2, 8, 10, 11, 10), outwards) + np.outer((18, 14, 5, -fall / 2, -fall), Y)
+        path[3:] += rng.normal(0, 0.8, (2, 3)) - Z * min(fall / 4, 6)
+        streak = rng.uniform(0.55, 1.3)
+        for part, paint in ((path[:3], shade), (path[2:], tips)):
+            locks.append(tubes(head + part, 3.2, HEAD, np.full(3, paint * streak)))
+    return locks
+
+
 def accessories(rest: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
-    hair = np.full(3, rng.uniform(0.03, rng.choice([0.2, 0.7])))
     worn = [
         (0.15, CHEST, (0, 4, -12), (28, 38, 20), colour(rng)),  # a rucksack
         (0.08, HIPS, (rng.choice([-22, 22]), 0, 0), (11, 26, 32), colour(rng)),  # a shoulder bag
-        (0.15, HEAD, (0, -2, -9), (18, 28, 8), hair),  # to the shoulders
-        (0.2, HEAD, (0, -7, -8), (22, 42, 13), hair),  # down the back, which hides the neck
     ]
-    return [
+    hair = _long_hair(rest[HEAD], rng) if rng.random() < 0.3 else []
+    return hair + [
         block(rest[joint] + offset, tuple(size * rng.uniform(0.7, 1.15, 3)), joint, paint)
         for chance, joint, offset, size, paint in worn
         if rng.random() < chance

@@ -24,7 +24,7 @@ soak: .venv/has-test
 	$(BIN)/python -m tests.soak $(FAULTS) $(SEED)
 
 train: .venv/has-train
-	$(BIN)/python -m convert train --data $(DATA) $(call given,STEPS,steps) $(call given,STANFORD,stanford) $(MODELS)
+	$(BIN)/python -m convert train --data $(DATA) $(call given,STEPS,steps) $(call given,STANFORD,stanford) $(if $(FURTHER),--further) $(MODELS)
 
 convert: .venv/has-train
 	$(BIN)/python -m convert export

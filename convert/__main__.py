@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("names", nargs="*", metavar="MODEL", help="hog, verifier or a level")
     train.add_argument("--steps", type=_positive, help="for each net, in place of its usual number")
     train.add_argument("--stanford", type=Path, metavar="DIR", help="more photos for GestureNet")
+    train.add_argument("--further", action="store_true", help="start from the nets' checkpoints")
     command("export", "turn the checkpoints into int8 models", models)
     evaluate = command("evaluate", "score the int8 models", models, data)
     evaluate.add_argument("--out", type=Path, default=Path("out/evaluation"), metavar="DIR")
@@ -78,10 +79,11 @@ def _dispatch(arguments: argparse.Namespace) -> None:
             # Half as fast again on AVX2. It announces itself, so the short commands go without.
             os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
             from convert.data.corpus import Corpus
-            from convert.training.train import train_models
+            from convert.training.train import train
 
             corpus = Corpus(arguments.data, manifest.labels, arguments.stanford)
-            train_models(arguments.names or known, corpus, folder, arguments.steps)
+            for name in arguments.names or known:
+                train(name, corpus, folder, arguments.steps, arguments.further)
         case "export":
             from convert.training.export import export
 

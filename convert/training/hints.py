@@ -16,12 +16,11 @@ from sklearn.linear_model import LogisticRegression
 from convert.data.corpus import Mix
 from convert.data.still import Still, Subject
 from convert.training.examples import LevelExamples, labelled
-from convert.training.guesses import jittered
 from convert.training.networks import HINT_CELL
 from convert.training.teacher import PATCH
+from convert.training.variations import Variations
 from edge.inference.features import WindowReader
 from edge.inference.manifest import Level, View
-from edge.vision.box import Box
 
 PARTS = ("head", "elbow", "hand")
 FEATURES = 48
@@ -32,11 +31,9 @@ TAUGHT = 13_000
 """Of real people, a group of stills has at most its share of this many described."""
 PART_WEIGHT, FEATURE_WEIGHT = 100.0, 10.0
 UNLABELLED = 0.85
-"""So often a calm photo teaches its maps alone. Else real people would seem always to be calm."""
-BORROWED = 0.7
-"""So often an alarm, or the lack of one, is taught over somebody else's motion.
+"""So often a real person who is calm teaches nothing against an alarm.
 
-No real video shows an alarm, so real motion would otherwise count against one.
+Few photos and no clip show one, so being real would otherwise count against it.
 """
 
 Describe = Callable[[Sequence[np.ndarray]], np.ndarray]
@@ -75,6 +72,7 @@ class HintedExamples(LevelExamples):
         self._cells = self._size[0] // HINT_CELL, self._size[1] // HINT_CELL
         self._parts = [*PARTS, *(level.alarm.labels if level.alarm else [])]
         """An alarm's map shows the hand that raises it."""
+        self._alarms = np.isin(level.labels, self._parts)
         counts = len(self._parts), FEATURES
         self.weights = np.repeat(np.divide((PART_WEIGHT, FEATURE_WEIGHT), counts), counts)
         """Of each map, in the loss."""
@@ -84,9 +82,7 @@ class HintedExamples(LevelExamples):
             group = [(still, s) for still, s in people.values() if not s.rendered]
             spread = np.linspace(0, len(group) - 1, min(len(group), math.ceil(share * TAUGHT)))
             real += [group[int(number)] for number in spread]
-        self._previous: np.ndarray = np.zeros(self._reader.shape, np.uint8)
-        self._motion = self._previous[..., 1:]
-        self._unalarming = set(level.labels) - set(self._parts)
+        self._variations = Variations(self._reader.shape, rng)
         self._features = self._taught(real, describe)
 
     def _patches(self, subject: Subject) -> tuple[float, float, float]:
@@ -106,16 +102,7 @@ class HintedExamples(LevelExamples):
         return {id(subject): one for (_, subject), one in zip(people, maps, strict=True)}
 
     def _example(self, still: Still, subject: Subject, right: list[bool]) -> tuple[np.ndarray, ...]:
-        rng, box = self._rng, subject.box
-        if subject.rendered and subject.labels.get("posture") == "standing" and rng.random() < 0.3:
-            left, top, right_edge, _ = box.edges  # as if the frame or a counter cut off the legs
-            box = Box.between(left, top, right_edge, top + box.height * rng.uniform(0.62, 0.9))
-        spread = 1 if subject.rendered else 1.6
-        box = jittered(box, 0.025 * spread, 0.07 * spread, rng)
-        tilt = math.radians(rng.gauss(0, 5 * spread))
-        stretch = rng.choice((1, -1)) * math.exp(rng.gauss(0, 0.05 * spread))
-        cos, sin = math.cos(tilt), math.sin(tilt)
-        turn = np.array([[stretch * cos, -stretch * sin, 0], [sin, cos, 0], [0, 0, 1]])
+        box, turn = self._variations.framing(subject)
         centred = _onto(*self._size, 0, 0, 1)
         window = cv2.warpAffine(
             self._reader.read(still.scene, box),
@@ -123,31 +110,18 @@ class HintedExamples(LevelExamples):
             self._size,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        if subject.rendered and rng.random() < 0.5:  # a real camera exposes for its scene
-            grey = window[..., 0].copy()
-            window[..., 0] = cv2.normalize(grey, grey, 1, 255, cv2.NORM_MINMAX)
-        if subject.labels[self._name] in self._unalarming:
-            self._motion = window[..., 1:].copy()
-        elif rng.random() < BORROWED:
-            window[..., 1:] = self._motion
-        if not subject.rendered:
-            window, self._previous = self._disguised(window), window
-            if subject.landmarks and sum(right) > 1 and rng.random() < UNLABELLED:
-                right = [True] * len(right)
+        if not subject.rendered and self._may_be_alarming(subject, right):
+            right = (self._alarms | right).tolist()
         to_cells = _onto(*self._cells, 0, 0, HINT_CELL) @ turn
         maps = self._maps(subject, to_cells @ _onto(1, 1, *self._reader.place(box)))
-        return window, np.concatenate([right, maps.ravel()], dtype=np.float32)
+        targets = np.concatenate([right, maps.ravel()], dtype=np.float32)
+        return self._variations.looks(window, subject.rendered), targets
 
-    def _disguised(self, window: np.ndarray) -> np.ndarray:
-        """Veiled and patched with the last real window, so that a photo is hard to know again."""
-        rng, (columns, rows) = self._rng, self._size
-        veil = max(rng.uniform(-0.15, 0.3), 0)
-        window = cv2.addWeighted(window, 1 - veil, self._previous, veil, 0).reshape(window.shape)
-        if rng.random() < 0.5:
-            width, height = (rng.uniform(0.15, 0.4) * rows for _ in range(2))
-            patch = Box(rng.uniform(0, columns), rng.uniform(0, rows), width, height).region()
-            window[patch] = self._previous[patch]
-        return window
+    def _may_be_alarming(self, subject: Subject, right: list[bool]) -> bool:
+        """Backs and pedestrians, who are calm and have no landmarks, always teach that."""
+        if self._alarms[right].any() or (sum(right) > 1 and not subject.landmarks):
+            return False
+        return self._rng.random() < UNLABELLED
 
     def _maps(self, subject: Subject, to_cells: np.ndarray) -> np.ndarray:
         (columns, rows), count = self._cells, len(self._parts)

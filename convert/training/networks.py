@@ -13,7 +13,7 @@ Convolutions = tuple[tuple[int, int, int], ...]
 """Filters, kernel size and stride."""
 WIDE: Convolutions = ((16, 4, 2), (32, 3, 2), (32, 3, 1), (64, 3, 2), (64, 3, 1), (96, 3, 2))
 SLIM: Convolutions = ((16, 4, 2), (24, 3, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2))
-DEEP: Convolutions = (*WIDE[:2], (64, 3, 2), *[(64, 3, 1)] * 3, (96, 3, 2), (96, 3, 1))
+DEEP: Convolutions = (*WIDE[:3], (64, 3, 2), *[(64, 3, 1)] * 3, (96, 3, 2), (96, 3, 1))
 LARGE = 96
 """A window with so many rows gets the deep net, and is pooled: place counts for little in it."""
 HINT_CELL = 8

@@ -22,7 +22,7 @@ STEPS = {"verifier": 15_000, "gesture": 14_000, "activity": 4_000}
 USUAL_STEPS = 9_000
 """Each fits in 45 minutes on two cores, with its rendering."""
 CLOSE_UP_BATCH = 64
-RATE = 3e-3
+RATE, FURTHER_RATE = 3e-3, 1e-3
 SEED = 0
 
 
@@ -36,12 +36,10 @@ def load_checkpoint(folder: Path, name: str) -> keras.Model:
     return keras.saving.load_model(checkpoint(folder, name))
 
 
-def train_models(names: list[str], corpus: Corpus, folder: Path, steps: int | None = None) -> None:
-    for name in names:
-        train(name, corpus, folder, steps or STEPS.get(name, USUAL_STEPS))
-
-
-def train(name: str, corpus: Corpus, folder: Path, steps: int) -> None:
+def train(
+    name: str, corpus: Corpus, folder: Path, steps: int | None = None, further: bool = False
+) -> None:
+    """`further` starts a net from the weights of its checkpoint."""
     manifest, rng = Manifest.load(folder), random.Random(SEED)
     keras.utils.set_random_seed(SEED)
     if name == "hog":
@@ -49,14 +47,13 @@ def train(name: str, corpus: Corpus, folder: Path, steps: int) -> None:
         return
     examples: Examples
     loss: networks.Loss
-    learner, batch = None, BATCH
+    net = learner = _start(name, manifest, folder, further)
+    batch = BATCH
     if name == "verifier":
-        view = manifest.verifier.view
-        net, loss = networks.build(view, OUTPUTS, networks.WIDE), networks.verifier_loss
-        examples = VerifierExamples(corpus.for_finding(), view, rng)
+        loss = networks.verifier_loss
+        examples = VerifierExamples(corpus.for_finding(), manifest.verifier.view, rng)
     else:
-        level = manifest.levels[name]
-        net, loss = networks.build(level.view, len(level.labels)), networks.level_loss
+        level, loss = manifest.levels[name], networks.level_loss
         mix = corpus.for_level(level.view)
         if level.view.close_up:
             examples = hinted = HintedExamples(mix, name, level, rng, Teacher().describe)
@@ -64,5 +61,21 @@ def train(name: str, corpus: Corpus, folder: Path, steps: int) -> None:
             learner, batch = networks.with_hints(net, len(hinted.weights)), CLOSE_UP_BATCH
         else:
             examples = LevelExamples(mix, name, level, rng)
-    fit(learner or net, loss, examples, steps, RATE, PROGRESS / name, batch)
+    steps = steps or STEPS.get(name, USUAL_STEPS)
+    fit(learner, loss, examples, steps, FURTHER_RATE if further else RATE, PROGRESS / name, batch)
     net.save(checkpoint(folder, name))
+
+
+def _start(name: str, manifest: Manifest, folder: Path, further: bool) -> keras.Model:
+    if name == "verifier":
+        net = networks.build(manifest.verifier.view, OUTPUTS, networks.WIDE)
+    else:
+        net = networks.build(manifest.levels[name].view, len(manifest.labels[name]))
+    if further:
+        learnt = load_checkpoint(folder, name)
+        if (learnt.input_shape, learnt.output_shape) != (net.input_shape, net.output_shape):
+            raise BadInput(
+                f"{checkpoint(folder, name)} has another view or labels than its manifest"
+            )
+        return learnt
+    return net

@@ -8,7 +8,8 @@ from huggingface_hub import try_to_load_from_cache
 
 from convert.data.still import Still, Subject
 from convert.training import fit, networks, teacher
-from convert.training.hints import FEATURES, PARTS, PATCHES, HintedExamples
+from convert.training.hints import FEATURES, PARTS, PATCHES, UNLABELLED, HintedExamples
+from convert.training.variations import Variations
 from edge.capture.sources import DEMO_CLIP
 from edge.inference.manifest import BUNDLED, Manifest
 from edge.vision.box import Box
@@ -26,7 +27,9 @@ def spotted(number, rendered):
     cv2.circle(planes, hand, 7, (255, 0, 0), cv2.FILLED)
     labels = {"gesture": GESTURE.labels[number % LABELS], "locomotion": "stationary"}
     landmarks = {"lead hand": hand} if rendered else {}
-    return Still(planes, [Subject(Box(120, 130, 70, 180), labels, landmarks=landmarks)])
+    return Still(
+        planes, [Subject(Box(120, 130, 70, 180), labels, landmarks=landmarks, rendered=rendered)]
+    )
 
 
 def brightness(pictures):
@@ -47,7 +50,7 @@ def peak(picture):
 
 @pytest.mark.parametrize("rendered", [True, False])
 def test_the_maps_follow_the_window_through_every_tilt_and_mirror(hinted, rendered, monkeypatch):
-    monkeypatch.setattr(HintedExamples, "_disguised", lambda _, window: window)  # adds other hands
+    monkeypatch.setattr(Variations, "_disguised", lambda _, window: window)  # adds other hands
     windows, targets = hinted.batch(200)
     maps = targets[:, LABELS:].reshape(200, ROWS, COLUMNS, -1)
     chosen = np.isfinite(maps[:, 0, 0, 0]) == rendered
@@ -60,6 +63,17 @@ def test_the_maps_follow_the_window_through_every_tilt_and_mirror(hinted, render
         for window, hand in zip(windows, hands, strict=True)
     ]
     assert np.percentile(misses, 90) < networks.HINT_CELL * 0.75
+
+
+def test_real_people_seldom_teach_against_an_alarm_and_renderings_always_do(hinted):
+    _, targets = hinted.batch(1000)
+    right, rendered = targets[:, :LABELS] > 0, np.isfinite(targets[:, LABELS])
+    alarms = np.isin(GESTURE.labels, GESTURE.alarm.labels)
+    calm = right[:, ~alarms].any(axis=1)
+    assert set(right[rendered | ~calm].sum(axis=1)) == {1}
+    real_and_calm = right[~rendered & calm]
+    assert set(real_and_calm[:, ~alarms].sum(axis=1)) == {1}
+    assert real_and_calm[:, alarms].mean() == pytest.approx(UNLABELLED, abs=0.07)
 
 
 def test_hints_train_the_net_that_ships(hinted, tmp_path):

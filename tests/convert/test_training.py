@@ -1,6 +1,7 @@
 import random
 import shutil
 from itertools import islice
+from types import SimpleNamespace
 
 import keras
 import numpy as np
@@ -10,10 +11,11 @@ from scipy.optimize import linear_sum_assignment
 from convert.__main__ import main
 from convert.data.sample import SAMPLE, read_sample
 from convert.evaluation.stills import int8_net, score_stills
-from convert.training import export, fit, muon, networks
+from convert.training import export, fit, muon, networks, train
 from convert.training.examples import LevelExamples
 from convert.training.guesses import guesses
 from convert.training.svm import train_svm
+from edge.errors import BadInput
 from edge.inference.manifest import BUNDLED, Manifest
 from edge.vision.hog import Svm
 
@@ -67,7 +69,7 @@ def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
             self.batches += 1
             return super().batch(size)
 
-    def train(stop_at):
+    def run(stop_at):
         examples = Stoppable(mix, "posture", POSTURE, random.Random(0))
         examples.stop_at = stop_at
         net = networks.build(POSTURE.view, 2)
@@ -76,9 +78,23 @@ def test_training_resumes_where_it_was_stopped(mix, tmp_path, monkeypatch):
 
     monkeypatch.setattr(fit, "SAVE_EVERY", 10)
     with pytest.raises(KeyboardInterrupt):
-        train(stop_at=23)
-    assert train(stop_at=None) == 10 + 1  # one is always cut ahead
+        run(stop_at=23)
+    assert run(stop_at=None) == 10 + 1  # one is always cut ahead
     assert not (tmp_path / "progress").exists()
+
+
+def test_training_further_starts_from_the_checkpoint_if_that_fits(mix, tmp_path, monkeypatch):
+    folder = shutil.copytree(BUNDLED, tmp_path / "models")
+    monkeypatch.setattr(train, "PROGRESS", tmp_path)
+    corpus = SimpleNamespace(for_level=lambda _: mix)
+    train.train("posture", corpus, folder, steps=2, further=True)
+    old, new = (train.load_checkpoint(one, "posture").get_weights()[0] for one in (BUNDLED, folder))
+    assert 0 < np.abs(new - old).max() < 0.01
+    manifest = Manifest.load(folder)
+    manifest.levels["posture"].labels.append("kneeling")
+    manifest.save(folder)
+    with pytest.raises(BadInput, match="another view or labels"):
+        train.train("posture", corpus, folder, steps=2, further=True)
 
 
 def test_muon_moves_a_convolution_evenly_however_uneven_its_gradient():

@@ -19,7 +19,7 @@ from edge.vision.track import Track
 from edge.vision.tracker import Tracker
 from edge.vision.verifier import OUTPUTS, Verifier
 
-TRACKS_SHARE, FIND_SHARE, LABELS_SHARE = 0.55, 0.65, 0.85
+TRACKS_SHARE, FIND_SHARE, LABELS_SHARE = 0.55, 0.62, 0.75
 """Each stage starts no more work once this share of the frame's budget is spent."""
 MAX_GAP_SECONDS = 5.0
 """After a longer gap between frames, nothing that was known still holds."""

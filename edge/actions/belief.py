@@ -11,6 +11,8 @@ ALARM_STARTS, ALARM_HOLDS = 0.75, 0.7
 """Chances of all alarms together: a hand at the face is one, even while it is unclear which."""
 TOO_SMALL_TO_TELL, TOO_SMALL_DELAY = 0.8, 3
 """Someone too small to show an alarm keeps this much confidence, and waits so many times longer."""
+UNEVENTFUL = 2
+"""After more readings than this that show nothing, even a change of manner does not hasten them."""
 
 
 class Belief:
@@ -23,6 +25,8 @@ class Belief:
         self._smoothed = [0.0] * len(level.labels)
         self._readings = 0
         self.settled = False
+        self._uneventful = 0
+        """Readings in a row that were as expected of someone too small to show an alarm."""
 
     @property
     def is_read(self) -> bool:
@@ -31,6 +35,7 @@ class Belief:
     def add(self, logits: list[float], height: float, t: float) -> None:
         """Take a reading of someone `height` camera pixels tall."""
         level, top = self._level, max(logits)
+        best = logits.index(top)
         odds = [math.exp(logit - top) for logit in logits]
         self._readings += 1
         # Capped, so that one reading after a long wait cannot overturn all the others.
@@ -41,8 +46,10 @@ class Belief:
             old * (1 - fresh) + new * scale for old, new in zip(self._smoothed, odds, strict=True)
         ]
         self.chances = dict(zip(level.labels, self._smoothed, strict=True))
-        self.settled = self._readings > 2 and self._smoothed[logits.index(top)] > SETTLED
-        if level.alarm and height < level.alarm.min_height and self._readings > 1:
+        self.settled = self._readings > 2 and self._smoothed[best] > SETTLED
+        expected = level.alarm.otherwise if level.alarm and height < level.alarm.min_height else ""
+        self._uneventful = self._uneventful + 1 if level.labels[best] == expected else 0
+        if (expected and self._readings > 1) or self._uneventful > UNEVENTFUL:
             wait = level.settled_seconds * TOO_SMALL_DELAY
         elif self.settled:
             wait = level.settled_seconds
@@ -58,7 +65,8 @@ class Belief:
     def unsettle(self) -> None:
         """The person has changed, so what was read before counts for little."""
         self._readings, self.settled = min(self._readings, 1), False
-        self.due_at = min(self.due_at, self._read_at + self._level.refresh_seconds / 2)
+        if self._uneventful <= UNEVENTFUL:
+            self.due_at = min(self.due_at, self._read_at + self._level.refresh_seconds / 2)
 
     def give_up(self, t: float) -> None:
         self.chances, self._readings, self.settled, self._calm_at = {}, 0, False, t

@@ -85,3 +85,16 @@ def test_someone_too_small_to_tell_does_nothing_with_less_confidence():
         assert small.hear("gesture", "phoning", height=60) == "nothing"
         large.hear("gesture", "nothing")
     assert small.beliefs["gesture"].confidence < large.beliefs["gesture"].confidence
+
+
+def test_a_change_of_manner_hastens_a_reading_unless_someone_small_has_long_done_nothing():
+    for label, height, hastened in (
+        ("nothing", 60, False),
+        ("others", 60, True),
+        ("nothing", 300, True),
+    ):
+        judge = Judge()
+        for _ in range(4):
+            judge.hear("gesture", label, height)
+        judge.beliefs["gesture"].unsettle()
+        assert (judge.beliefs["gesture"].due_at < judge.t + 1) == hastened

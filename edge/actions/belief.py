@@ -47,7 +47,7 @@ class Belief:
         ]
         self.chances = dict(zip(level.labels, self._smoothed, strict=True))
         self.settled = self._readings > 2 and self._smoothed[best] > SETTLED
-        expected = level.alarm.otherwise if level.alarm and height < level.alarm.min_height else ""
+        expected = level.label_if_small(height)
         self._uneventful = self._uneventful + 1 if level.labels[best] == expected else 0
         if (expected and self._readings > 1) or self._uneventful > UNEVENTFUL:
             wait = level.settled_seconds * TOO_SMALL_DELAY
@@ -56,7 +56,7 @@ class Belief:
         else:
             wait = level.refresh_seconds * min(self._readings / 4, 1)
         self._read_at, self.due_at = t, t + wait
-        self._hold_back_alarms(height, t)
+        self._hold_back_alarms(bool(expected), t)
 
     def assume(self, label: str, height: float, t: float) -> None:
         """As a reading that leaves no doubt."""
@@ -72,11 +72,10 @@ class Belief:
         self.chances, self._readings, self.settled, self._calm_at = {}, 0, False, t
         self.due_at = t + self._level.refresh_seconds
 
-    def _hold_back_alarms(self, height: float, t: float) -> None:
+    def _hold_back_alarms(self, small: bool, t: float) -> None:
         alarm, chances = self._level.alarm, self.chances
         if alarm is None:
             return
-        small = height < alarm.min_height
         needed = ALARM_HOLDS if self.label in alarm.labels else ALARM_STARTS
         alarming = sum(chances[label] for label in alarm.labels)
         if small or alarming < needed:

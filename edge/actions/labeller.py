@@ -62,8 +62,8 @@ class Labeller:
         height, speed = box.size * scene.zoom, track.filter.speed
         if level.max_aspect and box.width > level.max_aspect * box.height:
             beliefs[name].give_up(t)
-        elif level.alarm and height < level.alarm.min_height and speed > PASSING:
-            beliefs[name].assume(level.alarm.otherwise, height, t)
+        elif speed > PASSING and (label := level.label_if_small(height)):
+            beliefs[name].assume(label, height, t)
         else:
             beliefs[name].add(self._nets[name].read(scene, box, speed), height, t)
         self._conflicts.settle(name, beliefs)

@@ -107,6 +107,11 @@ class Level(Model):
     needs: dict[Name, dict[Name, list[Name]]] = Field(default_factory=dict)
     """For a label, the labels of other levels that it goes with."""
 
+    def label_if_small(self, height: float) -> str | None:
+        """What stands in for the alarms of someone too small to show one. None for anyone else."""
+        alarm = self.alarm
+        return alarm.otherwise if alarm and height < alarm.min_height else None
+
 
 class Manifest(Options):
     version: Literal[1] = 1

@@ -20,7 +20,7 @@ from convert.render.scenery import Scenery
 
 CACHE = Path(".cache/stills")
 SHARD = 500
-EDITION = 10
+EDITION = 11
 """Raise it when the renderer or the runtime's masking changes, so that old shards go unused."""
 
 

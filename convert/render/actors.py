@@ -13,6 +13,7 @@ from convert.render.gestures import ACTS, perform
 from convert.render.mesh import Mesh
 from convert.render.motion import MotionLibrary
 from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, LEFT, RIGHT, Pose, X, Y, turn
+from convert.render.trunk import Trunk
 from edge.person import UNKNOWN
 
 WAYS = {
@@ -123,6 +124,7 @@ class Cast:
             gesture = ACTS[act].label if pose.rotations[-1, CHEST, 1, 1] > BENT else ""
         elif way in ("walk", "stand") and rng.random() < 0.12:
             parts.append(props.held("bag", lead, figure.rest, rng))
+        Trunk(figure.mesh, figure.rest).push_out_arms(pose)
 
         offsets = pose.positions() - np.einsum("fjab,jb->fja", pose.rotations, figure.rest)
         transforms = np.concatenate([pose.rotations, offsets[..., None]], axis=-1)

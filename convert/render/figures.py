@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from convert.render.mesh import INFLUENCES, Mesh
-from convert.render.skeleton import HAND, HEAD, LEG, NECK
+from convert.render.skeleton import ARM, HAND, HEAD, LEG, NECK
 
 OUTFIT = 96
 """The outfit is a picture of the T pose: this many pixels to a body's height, front then back."""
@@ -87,6 +87,7 @@ class Body:
             self.vertices[:, 1] > 0.87 * self.height
         )
         self.legs = weights[:, LEG[1] :].sum(axis=1) > 0.5
+        self.arms = weights[:, [ARM[side] + n for side in ARM for n in range(3)]].sum(axis=1)
         self.face = None
         if "texture" in arrays:
             texture = arrays["texture"][..., ::-1] / 255
@@ -121,8 +122,8 @@ class Body:
     def _built(self, rng: np.random.Generator) -> np.ndarray:
         """Slimmer or stouter, and sometimes in a coat or a skirt."""
         up = self.vertices[:, 1] / self.height
-        trunk = (np.abs(self.vertices[:, 0]) < 0.14 * self.height) & ~self.head & (up > 0.06)
-        girth = np.where(trunk, rng.uniform(-0.08, 0.3), 0)
+        trunk = ~self.head & (up > 0.06)
+        girth = trunk * (1 - self.arms) * rng.uniform(-0.08, 0.3)
         if rng.random() < 0.2:
             girth += rng.uniform(0.2, 0.7) * (trunk & self.legs & (up > rng.uniform(0.2, 0.4)))
         vertices = self.vertices + (self.vertices - self.on_bone) * girth[:, None] * (1, 0, 1)

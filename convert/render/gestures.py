@@ -6,7 +6,7 @@ import numpy as np
 
 from convert.render.mesh import Mesh
 from convert.render.props import held, open_book
-from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, NECK, Pose, turn
+from convert.render.skeleton import ARM, CHEST, HAND, HEAD, HIPS, NECK, Pose, turn, unit
 
 Vector = tuple[float, float, float]
 
@@ -102,6 +102,7 @@ ACTS = {
         swing=(1, 3, 2),
         hertz=0.4,
         spread=1.2,
+        palm=(-0.6, 0, -1),
     ),
     "drink": Act(
         "others",
@@ -238,7 +239,6 @@ def _move_arms(
 
 
 def _turn_hand(pose: Pose, side: int, fingers: np.ndarray, palm: np.ndarray) -> None:
-    along = fingers / np.linalg.norm(fingers, axis=1, keepdims=True) * side
-    thumb = np.cross(along, -palm)
-    thumb /= np.linalg.norm(thumb, axis=1, keepdims=True)
+    along = unit(fingers) * side
+    thumb = unit(np.cross(along, -palm))
     pose.rotations[:, HAND[side]] = np.stack([along, np.cross(thumb, along), thumb], axis=2)

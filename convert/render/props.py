@@ -8,19 +8,21 @@ from convert.render.skeleton import ARM, CHEST, FLOOR, HAND, HEAD, HIPS, LEG, Po
 
 HELD = {
     "phone": (14, 1.5, 7),
-    "cigarette": (1, 1, 9),
+    "cigarette": (1, 9, 1),
     "cup": (8, 8, 13),
     "bottle": (6, 6, 24),
     "book": (24, 2, 32),
     "bag": (36, 12, 34),
 }
 """Sizes along the fingers, out of the palm and along the thumb."""
+GRIPS = {"bag": (26, -2.5, 2), "cigarette": (12, 2.5, 1.5)}
+"""From the wrist, for what does not lie in the palm. A cigarette sticks out between the fingers."""
 LOCKS = 15
 
 
 def held(thing: str, side: int, rest: np.ndarray, rng: np.random.Generator) -> Mesh:
     size = np.array(HELD[thing]) * rng.uniform(0.8, 1.15, 3)
-    offset = np.array([side * (26 if thing == "bag" else 11), -2.5, 2])
+    offset = np.multiply(GRIPS.get(thing, (11, -2.5, 2)), (side, 1, 1))
     paint = colour(rng) * (0.4 if thing == "phone" else 1)
     if thing == "cigarette" or (thing in ("book", "cup") and rng.random() < 0.6):
         paint = np.full(3, rng.uniform(0.7, 1))

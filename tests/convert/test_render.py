@@ -9,6 +9,7 @@ from convert.render.framing import ACTIVE, CLOSE, FAR
 from convert.render.gestures import ALARMS
 from convert.render.scenery import Scenery
 from convert.render.skeleton import ARM, HAND, HEAD, LEFT, Pose, swing, unit
+from convert.render.stage import Stage, camera
 from edge.inference.manifest import BUNDLED, Manifest
 from edge.vision.box import Box
 
@@ -39,6 +40,17 @@ def test_a_hand_reaches_its_target(cast):
     ear = pose.beside(HEAD, np.array([10, -9, 5]))
     pose.reach(ARM[LEFT], ear, np.array([0.4, -1, 0.5]))
     assert pose.positions()[:, HAND[LEFT]] == pytest.approx(ear, abs=0.1)
+
+
+def test_folded_arms_lie_on_the_trunk_not_in_it(cast):
+    stage = Stage(camera((200, 260), 1.2, 500, 0), np.ones(3), 1, 0)
+    showing = []
+    for seed in range(40):
+        actor = cast.actor("stand", "fold", np.zeros(1), np.random.default_rng(seed))
+        shot, marks = stage.shoot(np.zeros((260, 200, 1)), [actor], -1), actor.landmarks()
+        x, y, depth = stage.camera @ np.append((marks["lead elbow"] + marks["lead hand"]) / 2, 1)
+        showing.append(depth - shot.depths[int(y / depth), int(x / depth)] < 7)
+    assert np.mean(showing) >= 0.8
 
 
 @pytest.mark.parametrize("seed", range(4))

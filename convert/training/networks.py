@@ -28,7 +28,6 @@ def build(view: View | MomentsView, outputs: int, shape: Convolutions = ()) -> k
         x = keras.layers.Dense(192, activation="relu")(keras.layers.Rescaling(8, -4)(x))
     else:
         large = view.size[1] >= LARGE
-        # Plain convolutions: on windows this small they run faster in int8 than separable ones.
         for filters, kernel, stride in shape or (
             DEEP if large else WIDE if view.close_up else SLIM
         ):

@@ -14,6 +14,7 @@ from convert.training.hints import HintedExamples
 from convert.training.svm import train_svm
 from convert.training.teacher import Teacher
 from edge.errors import BadInput
+from edge.inference.features import reader_for
 from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
@@ -68,14 +69,12 @@ def train(
 
 def _start(name: str, manifest: Manifest, folder: Path, further: bool) -> keras.Model:
     if name == "verifier":
-        net = networks.build(manifest.verifier.view, OUTPUTS, networks.WIDE)
+        view, outputs, shape = manifest.verifier.view, OUTPUTS, networks.WIDE
     else:
-        net = networks.build(manifest.levels[name].view, len(manifest.labels[name]))
-    if further:
-        learnt = load_checkpoint(folder, name)
-        if (learnt.input_shape, learnt.output_shape) != (net.input_shape, net.output_shape):
-            raise BadInput(
-                f"{checkpoint(folder, name)} has another view or labels than its manifest"
-            )
-        return learnt
+        view, outputs, shape = manifest.levels[name].view, len(manifest.labels[name]), ()
+    if not further:
+        return networks.build(view, outputs, shape)
+    net = load_checkpoint(folder, name)
+    if (net.input_shape[1:], net.output_shape[-1]) != (reader_for(view).shape, outputs):
+        raise BadInput(f"{checkpoint(folder, name)} has another view or labels than its manifest")
     return net

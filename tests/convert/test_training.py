@@ -11,12 +11,13 @@ from scipy.optimize import linear_sum_assignment
 from convert.__main__ import main
 from convert.data.sample import SAMPLE, read_sample
 from convert.evaluation.stills import int8_net, score_stills
-from convert.training import export, fit, muon, networks, train
+from convert.training import export, fit, muon, networks, quantise, train
 from convert.training.examples import LevelExamples
 from convert.training.guesses import guesses
 from convert.training.svm import train_svm
 from edge.errors import BadInput
 from edge.inference.manifest import BUNDLED, Manifest
+from edge.inference.net import Net
 from edge.vision.hog import Svm
 
 POSTURE = Manifest.load(BUNDLED).levels["posture"]
@@ -127,3 +128,17 @@ def test_the_svm_learns_to_let_people_through_and_to_stop_empty_places(mix):
             passed[guess.found].append(svm.propose(guess.still.scene, guess.box) is not None)
     assert np.mean(passed[True]) > 0.75
     assert np.mean(passed[False]) < np.mean(passed[True]) - 0.1
+
+
+@pytest.mark.parametrize(("size", "paired"), [((40, 48), True), ((41, 48), False)])
+def test_reading_pixels_in_pairs_changes_no_output(size, paired, monkeypatch):
+    model = POSTURE.model_copy(update={"view": POSTURE.view.model_copy(update={"size": size})})
+    net = networks.build(model.view, 2)
+    windows = np.random.default_rng(0).integers(0, 256, (20, *net.input_shape[1:]), np.uint8)
+    assert quantise._gains_by_pairs(net.layers[1]) == paired
+    fast = Net(model, quantise.quantise(net, windows), 2)
+    monkeypatch.setattr(quantise, "_gains_by_pairs", lambda _: False)
+    plain = Net(model, quantise.quantise(net, windows), 2)
+    answers = [plain.quantised(window) for window in windows]
+    assert [fast.quantised(window) for window in windows] == answers
+    assert len(set(map(tuple, answers))) > 10

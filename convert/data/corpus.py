@@ -16,7 +16,7 @@ from convert.data.stanford import stanford_photos
 from convert.data.still import CALM, Still
 from edge.inference.manifest import MomentsView, View
 
-STILLS = {"far": 20_000, "crowd": 10_000, "close": 18_000, "plain": 14_000, "active": 10_000}
+STILLS = {"far": 20_000, "crowd": 10_000, "close": 10_000, "plain": 14_000, "active": 10_000}
 FEW = 2000
 """Of a framing that is a small part of a mix, so that one model need not wait for them all."""
 

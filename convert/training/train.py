@@ -19,7 +19,7 @@ from edge.inference.manifest import Manifest
 from edge.vision.verifier import OUTPUTS
 
 PROGRESS = Path(".cache/progress")
-STEPS = {"verifier": 15_000, "gesture": 7_500, "activity": 4_000}
+STEPS = {"verifier": 15_000, "gesture": 6_000, "activity": 4_000}
 USUAL_STEPS = 9_000
 """Each fits in 45 minutes on two cores, with its rendering."""
 CLOSE_UP_BATCH = 64
